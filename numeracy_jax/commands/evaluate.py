@@ -32,12 +32,13 @@ def run(arguments: list[str]) -> None:
 
     runtime.keep_freed_memory()
     options.join_hosts()
-    with hosts.failing_together():
-        model = Predictor(options.model, options.precision) if options.model else None
-        records = (model.task.corpus if model else LABELLED_TEXTS).records(paths[0], options.split)
-    if model:
-        metrics = model.runner.evaluate(model.params, model.task.prepare(records))
+    if options.model:
+        with hosts.failing_together():
+            model = Predictor(options.model, options.precision)
+        metrics = model.evaluate(paths[0], options.split)
     else:
+        with hosts.failing_together():
+            records = LABELLED_TEXTS.records(paths[0], options.split)
         texts = [record.text for record in records]
         found = hosts.share_out(lambda share: msgspec.to_builtins(tag_texts(share)), texts)
         metrics = score_types(records, found, "full") | {"examples": len(records)}

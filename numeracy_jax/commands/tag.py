@@ -48,13 +48,15 @@ def run(arguments: list[str]) -> None:
 
 def _tagger(options: Options, paths: list[str]) -> tuple[Tagger, bool]:
     """The tagger, and whether this host is the one that writes."""
+    import jax
+
     from numeracy_jax.inference.tagger import load_tagger
     from numeracy_jax.training import hosts
 
     options.join_hosts()
     with hosts.failing_together():
         tagger = load_tagger(options.model or "", scheme=options.scheme)
-    if hosts.count() == 1:
+    if jax.process_count() == 1:
         return tagger, True
     if "-" in (paths or ["-"]):
         raise NumeracyError("several hosts can't share standard input: name a file")

@@ -13,10 +13,9 @@ from etils import epath
 from flax import traverse_util
 
 from numeracy_jax.data.corpus import fingerprint
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.formats.atomic import atomic_output
-from numeracy_jax.formats.opening import reason
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.pretrained.backbone import read_json
 from numeracy_jax.training import hosts

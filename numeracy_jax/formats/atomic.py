@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
-from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.opening import open_url, reason
+from numeracy_jax.errors import NumeracyError, reason
+from numeracy_jax.formats.places import is_remote, open_url
 
 
 @contextlib.contextmanager
@@ -39,7 +39,7 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
 def _destination(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     if name == "-":
         return contextlib.nullcontext(sys.stdout.buffer)
-    if "://" in name:
+    if is_remote(name):
         return _uploaded(name)
     is_special = os.path.exists(name) and not os.path.isfile(name)
     if is_special or not os.path.basename(name) or name.startswith(("/dev/std", "/dev/fd/")):

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, TextIO
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason
+from numeracy_jax.formats.places import is_remote, open_url
 
 
 @contextlib.contextmanager
@@ -36,21 +37,10 @@ def open_text(path: str, source: str) -> Iterator[tuple[TextIO, str]]:
                 text.detach()  # or it would close standard input
 
 
-def reason(error: Exception) -> str:
-    """Why a file operation failed, on one line and without the error number."""
-    return " ".join(str(getattr(error, "strerror", None) or error).split())
-
-
-def open_url(url: str, mode: str) -> Any:
-    from etils import epath  # costs 0.1 s, which local files needn't pay
-
-    return epath.Path(url).open(mode)
-
-
 def _open_bytes(path: str, stack: contextlib.ExitStack) -> tuple[Any, str]:
     if path == "-":
         return sys.stdin.buffer, ""
-    stream = stack.enter_context(open_url(path, "rb") if "://" in path else open(path, "rb"))  # noqa: SIM115
+    stream = stack.enter_context(open_url(path, "rb") if is_remote(path) else open(path, "rb"))  # noqa: SIM115
     name = path.lower()
     if name.endswith(".zip"):
         archive = stack.enter_context(zipfile.ZipFile(stream))

@@ -1,19 +1,28 @@
 """Turns what a user typed into a path, on this machine or in a bucket."""
 
 import os
+from typing import TYPE_CHECKING, Any
 
-from etils import epath
+from numeracy_jax.errors import NumeracyError, reason
 
-from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.opening import reason
+if TYPE_CHECKING:  # it takes 0.1 s to import, which tagging a local file needn't pay
+    from etils import epath
 
 
 def is_remote(path: str | os.PathLike[str]) -> bool:
     return "://" in os.fspath(path)
 
 
-def find_place(path: str) -> epath.Path:
+def open_url(url: str, mode: str) -> Any:
+    from etils import epath
+
+    return epath.Path(url).open(mode)
+
+
+def find_place(path: str) -> "epath.Path":
     """The path, which needn't exist. A bucket is tried at once, so that it fails in one line."""
+    from etils import epath
+
     if not is_remote(path):
         return epath.Path(os.path.expanduser(path))
     try:

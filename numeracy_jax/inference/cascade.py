@@ -12,7 +12,7 @@ import safetensors.numpy
 from jaxtyping import Bool, Float
 
 from numeracy_jax.data.lexicon import Lexicon, Stream, Windows
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import require_format
 from numeracy_jax.inference import quantised
 from numeracy_jax.inference.language import LanguageCheck
 from numeracy_jax.inference.tagger_stages import CarefulStage, Logits, QuickStage
@@ -61,8 +61,7 @@ class Cascade:
         runtime.cache_compilations()
         self._folder, self._dtype = folder, runtime.compute_dtype(precision)
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-        if (version := self.manifest.format_version) != FORMAT_VERSION:
-            raise NumeracyError(f"{folder}: format {version} needs a newer numeracy_jax")
+        require_format(folder, self.manifest.format_version, FORMAT_VERSION)
         self.lexicon = Lexicon(self.manifest.vocabulary)
         self._language = LanguageCheck(self.manifest.vocabulary)
         self.quick = QuickStage(self._weights("quick"), self._dtype)

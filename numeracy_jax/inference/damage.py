@@ -4,8 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.opening import reason
+from numeracy_jax.errors import NumeracyError, reason
 
 
 @contextlib.contextmanager
@@ -18,4 +17,4 @@ def damage_reported(place: str | os.PathLike[str]) -> Iterator[None]:
         raise NumeracyError(f"{error.filename or place}: can't read it: {reason(error)}") from error
     except Exception as error:  # tokenizers raises bare Exceptions
         cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
-        raise NumeracyError(f"{place}: damaged: {cause[:160]}") from error
+        raise NumeracyError(f"{place}: damaged: {cause}") from error

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from etils import epath
 
-from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.opening import reason
+from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.inference import saved_model, stablehlo
 from numeracy_jax.inference.model_card import model_card

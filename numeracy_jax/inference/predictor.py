@@ -15,7 +15,7 @@ from numeracy_jax.inference.runner import Runner
 from numeracy_jax.inference.stablehlo import named_inputs
 from numeracy_jax.inference.tagger import load_tagger
 from numeracy_jax.tasks.task import Metrics, Prediction
-from numeracy_jax.training import runtime
+from numeracy_jax.training import hosts, runtime
 
 Given = str | Mapping[str, Any]
 
@@ -72,7 +72,8 @@ class Predictor:
 
     def evaluate(self, path: str | os.PathLike[str], split: str | None = None) -> Metrics:
         """The task's metrics on a labelled file or folder, or on its records in one split."""
-        records = self.task.corpus.records(os.fspath(path), split)
+        with hosts.failing_together():
+            records = self.task.corpus.records(os.fspath(path), split)
         return self.runner.evaluate(self.params, self.task.prepare(records))
 
     def encode(self, record: Given) -> dict[str, np.ndarray]:

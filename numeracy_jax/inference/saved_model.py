@@ -9,7 +9,7 @@ import msgspec
 from etils import epath
 from flax import traverse_util
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, require_format
 from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.models.batch import Params
@@ -69,8 +69,7 @@ def write_model(
 def read_manifest(folder: epath.Path) -> Manifest:
     stored = read_json(folder / MANIFEST)
     with damage_reported(folder / MANIFEST):
-        if (version := stored["format_version"]) != FORMAT_VERSION:
-            raise NumeracyError(f"{folder}: format {version!r} needs a newer numeracy_jax")
+        require_format(folder, stored["format_version"], FORMAT_VERSION)
         manifest = msgspec.convert(stored, Manifest)
         if manifest.has_own_tagger and not (folder / TAGGER).is_dir():
             raise NumeracyError(f"{folder}: this model's own {TAGGER}/ folder is missing")

@@ -10,7 +10,7 @@ import tokenizers
 from etils import epath
 from jaxtyping import Int
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.formats.places import is_remote
 from numeracy_jax.pretrained.hub import TOKENIZER_FILES
 
@@ -45,8 +45,7 @@ class Tokenizer:
             loaded = _auto_tokenizer(folder)
             backend = loaded.backend_tokenizer
         except Exception as error:  # tokenizers raises bare Exceptions
-            cause = " ".join(str(error).split())[:160]
-            raise NumeracyError(f"{folder}: can't load its tokenizer: {cause}") from error
+            raise NumeracyError(f"{folder}: can't load its tokenizer: {reason(error)}") from error
         if backend.get_vocab_size() <= len(loaded.all_special_ids):
             raise NumeracyError(f"{folder}: no tokenizer.json or vocabulary")
         return cls(backend, {name: str(getattr(loaded, name)) for name in _SPECIALS})

@@ -7,7 +7,7 @@ import orbax.checkpoint as ocp
 from etils import epath
 from flax import traverse_util
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason, require_format
 from numeracy_jax.formats.places import is_remote
 
 FORMAT_VERSION = 1
@@ -23,7 +23,11 @@ class Checkpoints:
         self._folder = folder
         # Orbax wants an absolute path, but `resolve` would turn a URL into a local folder.
         absolute = folder if is_remote(folder) else folder.resolve()
-        self._manager = ocp.CheckpointManager(absolute, options=options)
+        handlers = {  # weights barely compress, and trying takes longer than writing them
+            "arrays": ocp.PyTreeCheckpointHandler(use_compression=False),
+            "notes": ocp.JsonCheckpointHandler(),
+        }
+        self._manager = ocp.CheckpointManager(absolute, options=options, item_handlers=handlers)
 
     @property
     def step(self) -> int | None:
@@ -39,8 +43,7 @@ class Checkpoints:
 
     def notes(self) -> dict[str, Any]:
         notes = self._restore("notes", ocp.args.JsonRestore())
-        if (version := notes.pop("format_version")) != FORMAT_VERSION:
-            raise NumeracyError(f"{self._folder}: format {version} needs a newer numeracy_jax")
+        require_format(self._folder, notes.pop("format_version"), FORMAT_VERSION)
         return notes
 
     def arrays(self, like: dict[str, Any]) -> dict[str, Any]:
@@ -65,5 +68,4 @@ class Checkpoints:
         try:
             return self._manager.restore(self.step, args=ocp.args.Composite(**{item: how}))[item]
         except (OSError, ValueError, KeyError) as error:
-            cause = " ".join(str(error).split())[:160]
-            raise NumeracyError(f"{self._folder}/{self.step}: damaged: {cause}") from error
+            raise NumeracyError(f"{self._folder}/{self.step}: damaged: {reason(error)}") from error

@@ -44,10 +44,6 @@ def _output_to_stderr() -> Iterator[None]:
         os.close(original)
 
 
-def count() -> int:
-    return jax.process_count()
-
-
 def is_leader() -> bool:
     """True on the one host that writes logs and results."""
     return jax.process_index() == 0

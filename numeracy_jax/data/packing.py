@@ -15,6 +15,7 @@ from numeracy_jax.models.batch import Batch
 Indices = Int[np.ndarray, " examples"]
 
 _GOOD_FILL = 0.93  # the share of real tokens at which we stop trying longer rows
+_WORTH_LONGER_ROWS = 0.02  # a gain in that share
 _SHORTEST_ROW = 64
 
 
@@ -109,10 +110,14 @@ def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[
     most_rows = max(1, int(batch_tokens / _GOOD_FILL / shortest))
     # Round counts divide evenly among devices.
     granule = max(4, next_power_of_two(most_rows) // 8) if most_rows >= 4 else 1
+    best_fill = 0.0
     for rows in range(most_rows // granule * granule, 0, -granule):
         needed = max(batch_tokens / rows / 0.98, lengths[members].max())
         step = 8 if needed > 128 else 4  # rounding a short row further would swell the batch
         length = math.ceil(needed / step) * step
-        if lengths[trial].sum() >= _GOOD_FILL * length * len(pack(trial, lengths, length)):
-            break
-    return rows, length
+        fill = lengths[trial].sum() / (length * len(pack(trial, lengths, length)))
+        if fill >= _GOOD_FILL:
+            return rows, length
+        if fill > best_fill + _WORTH_LONGER_ROWS:
+            best_fill, best = fill, (rows, length)
+    return best

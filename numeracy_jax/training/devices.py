@@ -45,8 +45,8 @@ def replicate(tree: Tree) -> Tree:
 
 
 def first_replica(tree: Tree) -> Tree:
-    """A NumPy copy that outlives donation."""
-    return jax.tree.map(lambda x: np.array(x.addressable_shards[0].data).reshape(x.shape[1:]), tree)
+    """NumPy arrays. On a CPU they are views, whose memory no step reuses while they live."""
+    return jax.tree.map(lambda x: np.asarray(x.addressable_shards[0].data)[0, ...], tree)
 
 
 def to_each(tree: Tree) -> Tree:

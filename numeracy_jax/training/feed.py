@@ -14,6 +14,7 @@ from numeracy_jax.training import devices
 from numeracy_jax.training.settings import TrainSettings
 
 _AHEAD = 4
+_CPU_PART_TOKENS = 1280  # about the fewest that keep matrix products at their full rate
 
 
 class Feed:
@@ -31,6 +32,11 @@ class Feed:
             )
         self._plan = plan
         self._host_rows = math.ceil(plan.layout.rows / shares) * shares // jax.process_count()
+        self.parts = settings.accumulation  # in which each device takes its rows
+        if jax.default_backend() == "cpu":  # small parts stay in the cache, and save memory
+            rows = self._host_rows // jax.local_device_count()
+            most = min(rows, rows * plan.layout.length // _CPU_PART_TOKENS)
+            self.parts = max([self.parts, *(n for n in range(1, most + 1) if rows % n == 0)])
 
     def batch(self, step: int) -> Batch:
         share = self._plan.batch(step, jax.process_index(), jax.process_count(), self._host_rows)

@@ -18,7 +18,7 @@ from etils import epath
 from numeracy_jax.data.packing import Plan
 from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.models.batch import Params
-from numeracy_jax.training import devices, hosts
+from numeracy_jax.training import devices, hosts, runtime
 from numeracy_jax.training.checkpoints import Checkpoints
 from numeracy_jax.training.feed import Feed
 from numeracy_jax.training.logs import Logs
@@ -69,7 +69,8 @@ class Trainer:
         self._steps = min(plan.steps, settings.max_steps or plan.steps)
         self._evaluate_every = settings.evaluate_every or math.ceil(plan.steps / settings.epochs)
         self._feed = Feed(plan, settings)
-        self._step = devices.across_all_devices(functools.partial(train_step, loss, settings))
+        in_parts = dataclasses.replace(settings, accumulation=self._feed.parts)
+        self._step = devices.across_all_devices(functools.partial(train_step, loss, in_parts))
         self._terminated = threading.Event()
 
     def train(self, params: Params) -> Trained:
@@ -94,7 +95,7 @@ class Trainer:
         return Trained(best_params, validation, summary)
 
     def _restore(self, params: Params) -> TrainState:
-        zeros = jax.tree.map(np.zeros_like, params)
+        zeros = jax.tree.map(lambda x: np.broadcast_to(x.dtype.type(0), x.shape), params)
         state, self._progress = TrainState(params, zeros, zeros), Progress()
         if self._latest.step is not None:
             self._progress = Progress(**self._latest.notes())
@@ -110,6 +111,9 @@ class Trainer:
         clock = time.perf_counter()
         for step, batch in zip(steps, self._feed.batches(steps), strict=True):
             state, report = compiled(state, batch, self._controls(step))
+            if jax.default_backend() == "cpu":  # a waiting step would claim its own buffers
+                jax.block_until_ready(report)
+                runtime.release_stranded_memory()
             # Reading the report before this one leaves the devices something to do meanwhile.
             must_stop = self._record(pending)
             pending.append(report)
@@ -122,7 +126,7 @@ class Trainer:
             must_stop |= self._record(pending)  # so a loss that isn't finite is never saved
             self._progress.step_seconds += time.perf_counter() - clock
             if validates:
-                self._keep_if_best(self._finite_copy(state.params))
+                self._keep_if_best(self._finite(state.params))
             if saves or must_stop:
                 self._save(state)
             if must_stop:
@@ -166,15 +170,15 @@ class Trainer:
         self._best.wait()  # whatever resumes from here won't validate these steps again
         self._logs.flush()
         self._progress.seconds = time.perf_counter() - self._began
-        arrays = self._finite_copy(state._asdict())
+        arrays = self._finite(state._asdict())
         self._latest.save(self._progress.steps, arrays, dataclasses.asdict(self._progress))
 
-    def _finite_copy(self, arrays: dict[str, Any]) -> dict[str, Any]:
+    def _finite(self, arrays: dict[str, Any]) -> dict[str, Any]:
         """An update can overflow although the loss that led to it was finite."""
-        copy = devices.first_replica(arrays)
-        if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(copy)):
+        arrays = devices.first_replica(arrays)
+        if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(arrays)):
             raise _diverged("a weight", self._progress.steps)
-        return copy
+        return arrays
 
     def _summary(self, resumed_from: int) -> dict[str, Any]:
         progress, layout = self._progress, self._plan.layout

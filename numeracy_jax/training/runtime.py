@@ -13,6 +13,7 @@ import jax
 from numeracy_jax.errors import NumeracyError
 
 _LIBRARIES = ("numeracy_jax", "jax", "flax", "optax", "orbax-checkpoint", "transformers")
+_NOTABLE_GROWTH = 64 << 20  # bytes
 
 
 def cache_compilations() -> None:
@@ -30,10 +31,34 @@ def keep_freed_memory() -> None:
 
     That costs a third of a CPU step. It affects the whole process, so only commands call it.
     """
-    if platform.libc_ver()[0] == "glibc":
+    if libc := _glibc():
         trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
         for option, value in ((trim_threshold, -1), (mmap_max, 0), (arena_max, 1)):
-            ctypes.CDLL(None).mallopt(option, value)
+            libc.mallopt(option, value)
+
+
+def release_stranded_memory() -> None:
+    """Returns the heap's holes to the kernel, if the heap has grown since the last call.
+
+    glibc often can't fit an aligned buffer into the hole that its twin left. So a run's first
+    steps each take fresh memory, and strand several times what one step needs.
+    """
+    if libc := _glibc():
+        _trim(libc, libc.sbrk(0) // _NOTABLE_GROWTH)
+
+
+@functools.lru_cache(1)
+def _trim(libc: ctypes.CDLL, heap_end: int) -> None:
+    libc.malloc_trim(0)
+
+
+@functools.cache
+def _glibc() -> ctypes.CDLL | None:
+    if platform.libc_ver()[0] != "glibc":
+        return None
+    libc = ctypes.CDLL(None)
+    libc.sbrk.argtypes, libc.sbrk.restype = [ctypes.c_ssize_t], ctypes.c_void_p
+    return libc
 
 
 def compute_dtype(precision: str) -> str:

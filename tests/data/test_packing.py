@@ -109,3 +109,8 @@ def test_the_suggested_batch_size_gives_the_rows(kind, rows):
 
 def test_no_batch_size_is_suggested_for_too_little_data():
     assert plan_training(store_of("titles"), [np.arange(9)], 4, seed=0).batch_size_for(8) is None
+
+
+def test_rows_are_not_made_longer_in_vain():
+    store = ExampleStore([Example([1] * 320, [0], {})] * 40)  # no shape fills well at this size
+    assert plan_training(store, [np.arange(40)], 18, seed=0).layout.length < 2 * 320

@@ -10,9 +10,17 @@ _PAPER = {
     "train.learning_rate": 2e-5,
 }
 
+_CLUES = {
+    "model.scheme": "full",
+    "model.word_clues": True,
+    "model.value_clues": True,
+    "model.answer_type": True,
+}
+
 PRESETS = {
     "": {"data.sample": True, "train.batch_size": 16},
     "small": {},
+    "ablation": {"train.epochs": 1, "train.head_rate_factor": 10.0},
     "best": {"model.scheme": "full", "data.pretrain_on_rest": True},
     "paper": _PAPER,
     "paper_roberta": _PAPER | {"encoder": "FacebookAI/roberta-base"},

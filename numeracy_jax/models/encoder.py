@@ -36,7 +36,9 @@ class Embeddings(nn.Module):
     config: EncoderConfig
 
     @nn.compact
-    def __call__(self, tokens: Tokens) -> Float[Array, "rows length width"]:
+    def __call__(
+        self, tokens: Tokens, added: Float[Array, "rows length width"] | None
+    ) -> Float[Array, "rows length width"]:
         config = self.config
 
         def table(name: str, rows: int) -> Float[Array, "entries width"]:
@@ -50,7 +52,7 @@ class Embeddings(nn.Module):
             x += jax.nn.one_hot(tokens.entities - 1, config.entities) @ table(
                 "entity", config.entities
             )
-        return nn.LayerNorm(config.norm_epsilon, name="norm")(x)
+        return nn.LayerNorm(config.norm_epsilon, name="norm")(x if added is None else x + added)
 
 
 class Layer(nn.Module):
@@ -95,14 +97,17 @@ class Encoder(nn.Module):
 
     @nn.compact
     def __call__(
-        self, tokens: Tokens, reads: Int[Array, "rows slots"] | None = None
+        self,
+        tokens: Tokens,
+        reads: Int[Array, "rows slots"] | None = None,
+        added: Float[Array, "rows length width"] | None = None,  # to the embeddings
     ) -> Float[Array, "rows slots width"]:
         config = self.config
         seeds = None
         if self.has_rng("dropout"):
             seeds = jax.random.bits(self.make_rng("dropout"), (config.layers + 1, 3))
 
-        x = Embeddings(config, name="embeddings")(tokens)
+        x = Embeddings(config, name="embeddings")(tokens, added)
         x = dropout(x, config.dropout, None if seeds is None else seeds[-1, 0])
         for index in range(config.layers):
             queries, segments = x, tokens.segments

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import msgspec
@@ -19,11 +19,13 @@ from numeracy_jax.numerals.numeral import Numeral
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER, fold, scheme_types
 from numeracy_jax.pretrained.tokenizer import Pieces
+from numeracy_jax.tasks.answer_clues import CLASSES, Clues
 from numeracy_jax.tasks.answer_metrics import first_new_number, score_answers
 from numeracy_jax.tasks.answer_spans import Passage, best_answers
 from numeracy_jax.tasks.task import Loss, Metrics, Prediction, Readings, Task
 
 _NEARLY_ALL = 0.99
+_TYPE_WEIGHT = 0.25  # of the answer's type in the loss
 _LEAST_CONTEXT = 32  # tokens that a window must have left after the question
 
 
@@ -33,6 +35,10 @@ class JemSettings:
     scheme: Literal["paper", "full"] = "paper"
     context: Literal["paragraph", "sentence"] = "paragraph"
     answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
+    word_clues: bool = False  # mark where the context has the question's words
+    value_clues: bool = False  # mark each numeral's magnitude and rank
+    answer_type: bool = False  # predict the answer's type, and favour numerals of it
+    pretrain_context: Literal["same", "excerpt"] = "same"  # two sentences cost half a paragraph
     max_length: int = 320  # tokens in a window
     overlap: Annotated[int, msgspec.Meta(ge=0)] = 96  # tokens that neighbouring windows share
 
@@ -60,9 +66,15 @@ class Jem(Task[Question, JemSettings]):
     @functools.cached_property
     def model(self) -> SpanFinder:
         entities = len(self.types) - 1 if self.settings.entities else 0
-        return SpanFinder(dataclasses.replace(self.backbone.config, entities=entities))
+        return SpanFinder(
+            dataclasses.replace(self.backbone.config, entities=entities),
+            clue_classes=CLASSES if self.settings.word_clues or self.settings.value_clues else 0,
+            answer_types=len(self.types) if self.settings.answer_type else 0,
+        )
 
-    def as_transformers(self) -> tuple[str, dict[str, Any]]:
+    def as_transformers(self) -> tuple[str, dict[str, Any]] | None:
+        if self.model.clue_classes or self.model.answer_types:
+            return None
         entity_types = {"entity_types": self.types[1:]} if self.settings.entities else {}
         return "ForQuestionAnswering", entity_types
 
@@ -88,6 +100,8 @@ class Jem(Task[Question, JemSettings]):
             self.settings = dataclasses.replace(
                 self.settings, answers="numeral" if are_numerals else "span"
             )
+        if self.settings.pretrain_context == "excerpt":
+            pretrain = [narrow_to_sentence(record, with_neighbour=True) for record in pretrain]
         return train, pretrain
 
     def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
@@ -95,8 +109,18 @@ class Jem(Task[Question, JemSettings]):
         texts = list({text: None for r in records for text in (r.question, r.context)})
         passages = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
         read = {p.text: (p, self._entities(p.pieces, p.numerals)) for p in passages}
+        clues = functools.cache(lambda context: Clues(read[context][0]))
         for record in records:
-            yield list(self._examples(record, *read[record.question], *read[record.context]))
+            facts = self._token_facts(record, read[record.context][1], clues)
+            yield list(self._examples(record, *read[record.question], *read[record.context], facts))
+
+    def _token_facts(
+        self, record: Question, entities: np.ndarray, clues: Callable[[str], Clues]
+    ) -> dict[str, np.ndarray]:
+        columns = clues(record.context).overlap(record.question) if self.settings.word_clues else []
+        columns += clues(record.context).values if self.settings.value_clues else []
+        facts = {"clues": np.stack(columns, -1)} if columns else {}
+        return facts | ({"type": entities} if self.settings.answer_type else {})
 
     def _entities(self, pieces: Pieces, numerals: list[Numeral]) -> np.ndarray:
         entities = np.zeros(len(pieces.ids), np.int32)
@@ -112,6 +136,7 @@ class Jem(Task[Question, JemSettings]):
         question_entities: np.ndarray,
         context: Passage,
         context_entities: np.ndarray,
+        context_facts: dict[str, np.ndarray],
     ) -> Iterator[Example]:
         answer = range(0)
         if record.answers:
@@ -131,6 +156,7 @@ class Jem(Task[Question, JemSettings]):
             )
             slots = np.arange(len(reads))
             facts = {"is_start": slots == start, "is_end": slots == end}
+            facts |= {name: np.insert(f[inside], 0, 0, axis=0) for name, f in context_facts.items()}
             sides = np.arange(len(ids)) >= begins
             yield Example(ids, reads, facts, sides, entities, note=_Note(context, seen))
 
@@ -146,7 +172,10 @@ class Jem(Task[Question, JemSettings]):
 
     def loss(self, outputs: Outputs, batch: Batch) -> Loss:
         is_start, is_end = batch.facts["is_start"], batch.facts["is_end"]
-        return -(outputs["start"] * is_start + outputs["end"] * is_end).sum() / 2, is_start.sum()
+        fit = (outputs["start"] * is_start + outputs["end"] * is_end) / 2
+        if self.settings.answer_type:
+            fit += _TYPE_WEIGHT * outputs["type_fit"] * is_start
+        return -fit.sum(), is_start.sum()
 
     def decode(
         self, record: Question, examples: list[Example], readings: list[Readings], top_k: int | None

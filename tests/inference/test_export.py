@@ -57,18 +57,28 @@ def test_an_export_outlives_all_that_it_was_made_from_and_names_none_of_it(tmp_p
         numeracy_jax.load(out)
 
 
-@pytest.mark.parametrize("kind", ["nemo", "features"])  # the second has no encoder
-def test_a_cloze_model_predicts_the_same_once_exported(tmp_path, kind):
-    task = new_task("cloze", kind=kind)
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("cloze", {"kind": "nemo"}),
+        ("cloze", {"kind": "features"}),  # which has no encoder
+        ("jem", {"entities": False, "word_clues": True, "answer_type": True}),
+    ],
+    ids=str,
+)
+def test_a_model_of_our_own_predicts_the_same_once_exported(tmp_path, name, settings):
+    task = new_task(name, **settings)
     params = random_params(task)
     results = {"config": {"tagger": "", "data": {"sample": True, "path": ""}}}
     saved_model.write_model(tmp_path / "model", task, params, results)
     export(str(tmp_path), str(tmp_path / "out"))
 
     model = numeracy_jax.load(tmp_path / "out", "float32")
+    task.tagger = model.task.tagger
     record = task.parse(Row(task.specimen, "test"))
     assert [model(task.specimen)] == Runner(task).predict(devices.replicate(params), [record])
     assert "bundled sample" in (tmp_path / "out" / "README.md").read_text()
+    assert f"numeracy-{name}" in (tmp_path / "out" / "config.json").read_text()
 
 
 def test_a_hub_name_stays_and_a_taggers_paths_go(jem_copy, tmp_path):

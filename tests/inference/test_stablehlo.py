@@ -21,6 +21,7 @@ DATA = {"nuer": "texts", "jem": "questions", "fitb": "texts", "cloze": "cloze"}
 VARIANTS = [
     ("nuer", {}),
     ("jem", {}),
+    ("jem", {"word_clues": True, "value_clues": True, "answer_type": True}),
     ("fitb", {"mode": "baseline"}),
     ("fitb", {"mode": "type_given"}),
     ("fitb", {"mode": "masked_text_only", "head": "open"}),

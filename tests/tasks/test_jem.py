@@ -1,3 +1,5 @@
+import re
+
 import msgspec
 import numpy as np
 import pytest
@@ -80,3 +82,56 @@ def test_a_context_without_tokens_gives_an_empty_answer(backbone):
 def test_a_question_too_long_for_the_encoder_is_refused(backbone):
     with pytest.raises(NumeracyError, match="this encoder allows 224"):
         list(jem(backbone).encode([Question("the " * 300, "7")], training=False))
+
+
+def clues_by_text(task, question, context):
+    """Each clue at the first token of each of the context's words."""
+    [[example]] = task.encode([Question(question, context)], training=False)
+    pieces, rows = example.note.passage.pieces, example.facts["clues"][1:].tolist()
+    words = re.finditer(r"[\w,]*\w", context)
+    return {word[0]: rows[pieces.covering(*word.span())[0]] for word in words}
+
+
+def test_word_clues_point_at_the_questions_words_their_neighbours_and_their_sentence(backbone):
+    context = "Floods closed the bridges in 1902. " + "Nothing else happened then. " * 4 + "By 77."
+    clues = clues_by_text(jem(backbone, word_clues=True), "When was the BRIDGE closed?", context)
+    match, nearby, sentence = zip(*(clues[word] for word in ("bridges", "1902", "77")), strict=True)
+    assert match[0] > 0 and match[1:] == (0, 0)
+    assert nearby[1] > nearby[2] == 0
+    assert sentence[0] == sentence[1] > sentence[2] == 0
+
+
+def test_value_clues_give_the_magnitude_and_the_rank(backbone):
+    context = "from 0 to 45 and 1,200 or 3 million or 999999999999"
+    clues = clues_by_text(jem(backbone, value_clues=True), "what?", context)
+    expected = {"from": [0, 0], "0": [1, 2], "45": [3, 1], "1,200": [5, 1], "3": [8, 1]}
+    assert clues.items() >= (expected | {"999999999999": [9, 3]}).items()
+
+
+def test_clues_say_nothing_of_the_answer_and_follow_the_windows(backbone):
+    context = "it was 34. " + "the " * 90 + "then it was 56 in 12."
+    task = jem(backbone, word_clues=True, value_clues=True, max_length=64)
+    one, other = task.encode([asking_for(n, context) for n in ("34", "56")], training=True)
+    [[whole]] = jem(backbone, word_clues=True, value_clues=True).encode(
+        [asking_for("34", context)], training=True
+    )
+    assert len(one) > 1
+    for window, twin in zip(one, other, strict=True):
+        expected = whole.facts["clues"][1:][window.note.seen].tolist()
+        assert window.facts["clues"][1:].tolist() == twin.facts["clues"][1:].tolist() == expected
+
+
+@pytest.mark.parametrize("context", ["\u200b", "?!", "...7"])
+def test_clues_suit_a_context_with_few_words(backbone, context):
+    task = jem(backbone, word_clues=True, value_clues=True)
+    [[example]] = task.encode([Question("when?", context)], training=False)
+    assert example.facts["clues"].shape == (len(example.reads), 5)
+
+
+def test_an_excerpt_has_the_answers_sentence_and_one_beside_it(backbone):
+    context, answer = "One ran. Two ran. It was 7. Four ran. Five ran.", Answer("7", 25)
+    asked = [Question(question, context, (answer,)) for question in ("when?", "which?")]
+    train, excerpts = jem(backbone, pretrain_context="excerpt").fit(asked, asked, [])
+    assert train == asked
+    assert {each.context for each in excerpts} == {"Two ran. It was 7.", "It was 7. Four ran."}
+    assert all(each.context[each.answers[0].answer_start] == "7" for each in excerpts)

@@ -26,7 +26,7 @@ def run(arguments: list[str]) -> None:
 
     from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
     from numeracy_jax.inference.predictor import Predictor
-    from numeracy_jax.inference.tagger import tag_texts
+    from numeracy_jax.inference.tagger import load_tagger
     from numeracy_jax.tasks.type_metrics import score_types
     from numeracy_jax.training import hosts, runtime
 
@@ -39,8 +39,9 @@ def run(arguments: list[str]) -> None:
     else:
         with hosts.failing_together():
             records = LABELLED_TEXTS.records(paths[0], options.split)
+        tagger = load_tagger("", options.precision)
         texts = [record.text for record in records]
-        found = hosts.share_out(lambda share: msgspec.to_builtins(tag_texts(share)), texts)
+        found = hosts.share_out(lambda share: msgspec.to_builtins(tagger(share)), texts)
         metrics = score_types(records, found, "full") | {"examples": len(records)}
     if hosts.is_leader():
         with atomic_output(options.output) as stream:

@@ -60,6 +60,7 @@ class Plan:
     rows: list[list[int]]
     layout: Layout
     members: Indices  # every epoch's examples
+    epoch_ends: list[int]  # the step that finishes each
 
     @property
     def steps(self) -> int:
@@ -94,12 +95,13 @@ def plan_training(
     random = np.random.default_rng(seed)
     everyone = np.concatenate(epochs)
     batch_rows, row_length = _choose_shape(store.lengths, everyone, batch_size)
-    rows = []
+    rows, ends = [], []
     for members in epochs:
         packed = pack(random.permutation(members), store.lengths, row_length)
         rows += [packed[index] for index in random.permutation(len(packed))]
+        ends.append(math.ceil(len(rows) / batch_rows))
     layout = Layout(batch_rows, row_length, slots_needed(store, rows, row_length))
-    return Plan(store, rows, layout, everyone)
+    return Plan(store, rows, layout, everyone, ends)
 
 
 def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[int, int]:

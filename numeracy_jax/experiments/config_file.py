@@ -11,7 +11,7 @@ from typing import Any
 import ml_collections
 from flax import traverse_util
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import require_key
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
@@ -42,8 +42,7 @@ def _run_config_file(path: str, preset: str) -> ml_collections.ConfigDict:
     except (AttributeError, KeyError, TypeError) as error:  # how a ConfigDict refuses a setting
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == path]
-        cause = " ".join(str(error).split())
-        raise NumeracyError(f"{path}{''.join(lines[-1:])}: {cause}") from error
+        raise NumeracyError(f"{path}{''.join(lines[-1:])}: {reason(error)}") from error
     if not isinstance(config, ml_collections.ConfigDict):
         raise NumeracyError(f"{path}: get_config() must return a ConfigDict")
     return config

@@ -17,8 +17,8 @@ from numeracy_jax.experiments.quick_student import train_quick_stage
 from numeracy_jax.experiments.run import run
 from numeracy_jax.experiments.tagger_data import TaggerData, gather_tagger_data
 from numeracy_jax.experiments.teacher_labels import Beliefs, label_all
-from numeracy_jax.experiments.workdir import write_json
 from numeracy_jax.formats.atomic import atomic_output
+from numeracy_jax.formats.json_file import write_json
 from numeracy_jax.formats.jsonl import write_jsonl
 from numeracy_jax.inference.cascade import Calibration, Cascade, Manifest, write_cascade
 from numeracy_jax.inference.predictor import Predictor

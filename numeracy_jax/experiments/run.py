@@ -14,13 +14,14 @@ from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets, plan_run
 from numeracy_jax.formats.atomic import atomic_output
+from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.jsonl import write_jsonl
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.model_copy import copy_tagger
 from numeracy_jax.inference.runner import Runner
 from numeracy_jax.inference.tagger import load_tagger
 from numeracy_jax.models.batch import Batch, Params
-from numeracy_jax.pretrained.backbone import load_pretrained, read_json
+from numeracy_jax.pretrained.backbone import load_pretrained
 from numeracy_jax.tasks.task import Loss, Metrics, Prediction, Task, find_task
 from numeracy_jax.training import hosts, runtime
 from numeracy_jax.training.loop import Trainer
@@ -67,7 +68,7 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
             if hosts.is_leader():
                 _write_predictions(folder, tests["test"], predictions["test"])
                 _write_model(folder / "model", task, trained.params, settings, results)
-                workdirs.write_json(folder / "results.json", results)
+                write_json(folder / "results.json", results)
         return results
 
 

@@ -10,7 +10,7 @@ from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.experiments.suite import SUITE, Experiment
 from numeracy_jax.experiments.suite_summary import Summary
 from numeracy_jax.experiments.suite_surveys import Figures
-from numeracy_jax.experiments.workdir import Identity, identify
+from numeracy_jax.experiments.workdir import Identity, completed, identify
 
 RowKey = tuple[str, str]  # a preset and a name
 
@@ -28,8 +28,8 @@ class Findings:
         for other in others:
             for key, value in _differences(run.config, other.config).items():
                 raise NumeracyError(
-                    f"{key} is {value!r}, but {other.config[key]!r} in seed {other.seed} of"
-                    f" {experiment}: remove one of the two"
+                    f"{key} is {value!r}, but {completed(other.config)[key]!r} in seed"
+                    f" {other.seed} of {experiment}: remove one of the two"
                 )
         kept = [other for other in others if other.seed != run.seed]
         self.runs[experiment] = sorted([*kept, run], key=lambda each: each.seed)
@@ -63,7 +63,7 @@ def _home(row: Experiment) -> str:
 
 
 def _differences(config: Identity, other: Identity) -> Identity:
-    """A key that was added between the two runs isn't compared."""
+    config, other = completed(config), completed(other)
     return {k: value for k, value in config.items() if k != "seed" and other.get(k, value) != value}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 from etils import epath
+from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.suite import SUITE, Experiment
@@ -13,7 +14,7 @@ from numeracy_jax.experiments.suite_findings import Findings, changes
 from numeracy_jax.experiments.suite_summary import Summary, summarise
 from numeracy_jax.experiments.suite_surveys import SURVEYS
 from numeracy_jax.formats.atomic import atomic_output
-from numeracy_jax.pretrained.backbone import read_json
+from numeracy_jax.formats.json_file import read_json
 
 _REAL_PRESETS = ("small", "paper")
 
@@ -60,9 +61,7 @@ def _recognise(workdir: epath.Path) -> tuple[Experiment, Summary]:
         if row.preset in _REAL_PRESETS
         and row.name.partition("_")[0] == config["task"]
         and row.config.endswith(f":{config['preset']}")
-        and all(
-            config["model"].get(k.removeprefix("model.")) == v for k, v in row.overrides.items()
-        )
+        and row.overrides.items() <= traverse_util.flatten_dict(config, sep=".").items()
     ]
     if not rows:
         raise NumeracyError(

@@ -6,8 +6,6 @@ import gzip
 import hashlib
 import json
 import math
-import os
-import re
 import zlib
 from statistics import fmean
 from typing import Any
@@ -20,14 +18,14 @@ from jaxtyping import Float
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.suite_outcomes import JUDGES, Outcome
 from numeracy_jax.experiments.workdir import Identity
-from numeracy_jax.pretrained.backbone import read_json
+from numeracy_jax.formats.json_file import read_json
+from numeracy_jax.pretrained.hub import public_name
 from numeracy_jax.tasks.task import find_task
 
 Curve = list[tuple[int, float]]  # steps and values
 
 _CURVE_POINTS = 40
 _EXAMPLES = 6
-_HUB_NAME = re.compile(r"(\w[\w.-]*(/[\w.-]+)?)?")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,7 +57,7 @@ def summarise(workdir: epath.Path) -> Summary:
     splits = ("validation", "test", "out_of_domain", "train")
     metrics = {split: results[split] for split in splits if split in results}
     return Summary(
-        config | {key: _without_folder(config[key]) for key in ("encoder", "tagger")},
+        config | {key: public_name(config[key]) for key in ("encoder", "tagger")},
         results["hardware"],
         results["versions"],
         {key: _rounded(x) for key, x in traverse_util.flatten_dict(metrics, sep=".").items()},
@@ -93,10 +91,6 @@ def _curve(log: list[dict[str, Any]], split: str, metric: str) -> Curve:
     size = math.ceil(len(lines) / _CURVE_POINTS) or 1
     stretches = (lines[start : start + size] for start in range(0, len(lines), size))
     return [(each[-1]["step"], _rounded(fmean(x[metric] for x in each))) for each in stretches]
-
-
-def _without_folder(model: str) -> str:
-    return model if _HUB_NAME.fullmatch(model) else os.path.basename(model.rstrip("/"))
 
 
 def _rounded(value: Any) -> Any:

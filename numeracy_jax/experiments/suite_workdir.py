@@ -24,8 +24,7 @@ from numeracy_jax.experiments.suite import PRESETS, SUITE, Experiment
 from numeracy_jax.experiments.suite_findings import Findings
 from numeracy_jax.experiments.suite_summary import summarise
 from numeracy_jax.experiments.suite_surveys import SURVEYS, Surveyed
-from numeracy_jax.experiments.workdir import write_json
-from numeracy_jax.pretrained.backbone import read_json
+from numeracy_jax.formats.json_file import read_json, write_json
 
 _log = logging.getLogger(__name__)
 
@@ -75,8 +74,6 @@ class SuiteRun:
             write_json(file, dataclasses.asdict(Surveyed(version, survey.take(data))))
 
     def _train(self, row: Experiment, seed: int, workdir: epath.Path) -> None:
-        if row not in self._overrides:
-            raise _Skipped(f"there is no {row.config}")
         data = {key: self._path(source) for key, source in row.sources.items()}
         settings = {**row.overrides, **data, **self._overrides[row], "seed": seed}
         try:
@@ -143,14 +140,11 @@ def _select(names: list[str], patterns: Sequence[str], preset: str) -> set[str]:
 def _share_out(
     overrides: Mapping[str, str], rows: list[Experiment]
 ) -> dict[Experiment, dict[str, str]]:
-    """Each row gets the keys that its config has. A row whose config won't load is left out."""
+    """Each row gets the keys that its config has."""
     shares = {}
     known: dict[str, Any] = {}
     for row in rows:
-        try:
-            keys = traverse_util.flatten_dict(load_config(row.config).to_dict(), sep=".")
-        except NumeracyError:
-            continue
+        keys = traverse_util.flatten_dict(load_config(row.config).to_dict(), sep=".")
         known |= keys
         shares[row] = {key: value for key, value in overrides.items() if key in keys}
         read_config(load_config(row.config, shares[row]))

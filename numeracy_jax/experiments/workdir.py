@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import json
 import os
@@ -15,9 +16,9 @@ from flax import traverse_util
 from numeracy_jax.data.corpus import fingerprint
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import RunSettings
-from numeracy_jax.formats.atomic import atomic_output
+from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.places import find_place, is_remote
-from numeracy_jax.pretrained.backbone import read_json
+from numeracy_jax.tasks.task import find_task
 from numeracy_jax.training import hosts
 
 Identity = dict[str, Any]
@@ -36,8 +37,20 @@ def identify(settings: RunSettings) -> Identity:
     }
 
 
+def completed(identity: Identity) -> Identity:
+    """A run that began before a key was added had that key's default."""
+    return _defaults(identity["task"]) | identity
+
+
+@functools.cache
+def _defaults(task: str) -> Identity:
+    return identify(RunSettings(task, dataclasses.asdict(find_task(task).settings_type())))
+
+
 def default_workdir(settings: RunSettings, identity: Identity) -> str:
-    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:8]
+    """Named by what differs from the defaults, so that a new key moves no run."""
+    chosen = {k: value for k, value in identity.items() if _defaults(settings.task)[k] != value}
+    digest = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:8]
     return os.path.join(_RUNS, "-".join(filter(None, [settings.task, settings.preset, digest])))
 
 
@@ -68,11 +81,6 @@ def begin(workdir: epath.Path, identity: Identity) -> None:
         )
 
 
-def write_json(file: epath.Path, value: Any) -> None:
-    with atomic_output(file) as stream:
-        stream.write(json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n")
-
-
 def _check_hosts_agree(identity: Identity) -> None:
     """Hosts with different plans would take different steps, and wait for each other for ever."""
     first, *others = hosts.gather(identity)
@@ -95,8 +103,7 @@ def _check_owner(workdir: epath.Path, identity: Identity) -> None:
         if clash := next((name for name in ours if (workdir / name).exists()), None):
             raise NumeracyError(f"{workdir} holds a {clash} but no run: choose another --workdir")
         return
-    # A key that was added since the run began isn't compared.
-    for key, earlier in read_json(workdir / "run.json").items():
+    for key, earlier in (_defaults(identity["task"]) | read_json(workdir / "run.json")).items():
         if identity.get(key, earlier) != earlier:
             raise NumeracyError(
                 f"{workdir} holds another run, whose {key} is {earlier!r} rather than"

@@ -2,16 +2,14 @@
 
 import json
 import os
-import re
 from typing import Any
 
 from etils import epath
 
+from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference import cascade, saved_model
-from numeracy_jax.pretrained.backbone import read_json
-
-_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
+from numeracy_jax.pretrained.hub import public_name
 
 
 def copy_tagger(path: str, target: epath.Path) -> None:
@@ -44,8 +42,8 @@ def _without_paths(value: Any, key: str = "") -> Any:
             return {name: _without_paths(inner, name) for name, inner in value.items()}
         case list():
             return [_without_paths(inner, key) for inner in value]
-        case str() if key == "encoder" and _HUB_NAME.fullmatch(value) and not os.path.isdir(value):
-            return value
+        case str() if key == "encoder":
+            return public_name(value)
         case str() if "/" in value and key != "device":
             return os.path.basename(value.rstrip("/")) or "."
     return value

@@ -44,8 +44,6 @@ class Predictor:
             return self([records], top_k)[0]
         return list(self.stream(records, top_k))
 
-    predict = __call__
-
     def stream(self, records: Iterable[Given], top_k: int | None = None) -> Iterator[Prediction]:
         """Predicts lazily, in bounded memory."""
         if hasattr(records, "columns"):  # iterating over it would give its columns' names

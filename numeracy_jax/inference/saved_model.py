@@ -10,13 +10,14 @@ from etils import epath
 from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError, require_format
+from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.models.batch import Params
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.pretrained import weights
 from numeracy_jax.pretrained.architecture import FAMILIES, read_architecture
-from numeracy_jax.pretrained.backbone import Backbone, read_json
+from numeracy_jax.pretrained.backbone import Backbone
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 from numeracy_jax.tasks.task import Task, find_task
 

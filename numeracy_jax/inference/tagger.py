@@ -15,18 +15,20 @@ BUNDLED_TAGGER = pathlib.Path(__file__).parent.parent / "bundled" / "tagger"
 
 
 @functools.cache
-def bundled_tagger() -> Cascade:
-    return Cascade(BUNDLED_TAGGER)
+def _bundled(precision: str) -> Cascade:
+    return Cascade(BUNDLED_TAGGER, precision)
 
 
-def tag_texts(texts: Sequence[str], scheme: str = "full") -> list[list[Numeral]]:
-    return bundled_tagger()(texts, scheme)
+def tag_texts(
+    texts: Sequence[str], scheme: str = "full", precision: str = "auto"
+) -> list[list[Numeral]]:
+    return _bundled(precision)(texts, scheme)
 
 
 def load_tagger(path: str, precision: str = "auto", scheme: str = "full") -> Tagger:
     """The tagger in a folder, or the bundled one for no path."""
     if not path:
-        return functools.partial(tag_texts, scheme=scheme)
+        return functools.partial(tag_texts, scheme=scheme, precision=precision)
     from numeracy_jax.formats.places import find_place  # slow to import, as is the next
     from numeracy_jax.inference.predictor import Predictor
 

@@ -1,4 +1,4 @@
-"""The encoder under one linear layer. The layers bear the names that transformers gives them."""
+"""Heads that score tokens. Those that transformers has too bear the names that it gives them."""
 
 import flax.linen as nn
 import jax

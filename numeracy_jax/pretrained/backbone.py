@@ -1,15 +1,13 @@
 """A pretrained encoder: its description, its tokenizer and its weights."""
 
 import dataclasses
-import json
 from typing import Any
 
 import jax
-import msgspec
 import numpy as np
-from etils import epath
 
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.models.batch import Params, Tokens
 from numeracy_jax.models.encoder import Encoder, EncoderConfig
 from numeracy_jax.pretrained import hub, weights
@@ -45,10 +43,3 @@ def load_pretrained(encoder: str, **overrides: Any) -> tuple[Backbone, Params]:
         )
     config = dataclasses.replace(config, **overrides)
     return Backbone(described, config, tokenizer), params["encoder"]
-
-
-def read_json(file: epath.Path) -> dict[str, Any]:
-    try:
-        return msgspec.convert(json.loads(file.read_bytes()), dict[str, Any])
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise NumeracyError(f"{file}: can't read it: {error}") from error

@@ -1,11 +1,12 @@
 """Finds a pretrained model's files, in a folder or on the Hugging Face hub."""
 
 import contextlib
+import os
 import re
 
 from etils import epath
 
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.formats.places import find_place
 
 TOKENIZER_FILES = [
@@ -16,6 +17,7 @@ TOKENIZER_FILES = [
     "*.model",
     "*_tokens*.json",
 ]
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 _FILES = ["model.safetensors", "model-*.safetensors", *TOKENIZER_FILES]
 # Without its tokenizer_config.json a cased model would load, and lower-case its input.
 _ESSENTIAL = ("config.json", "tokenizer_config.json", "model*.safetensors")
@@ -24,11 +26,18 @@ _ESSENTIAL = ("config.json", "tokenizer_config.json", "model*.safetensors")
 def locate(encoder: str) -> epath.Path:
     """The folder that holds `encoder`, after downloading it if it is a hub name."""
     folder = find_place(encoder)
-    if not (folder / "config.json").exists() and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", encoder):
+    if not (folder / "config.json").exists() and _HUB_NAME.fullmatch(encoder):
         folder = _download(encoder)
     if not (folder / "config.json").exists():
         raise NumeracyError(f"encoder {encoder!r}: no such folder, or no config.json in it")
     return folder
+
+
+def public_name(model: str) -> str:
+    """A hub name as it is, and of a path only the last name."""
+    if _HUB_NAME.fullmatch(model) and not os.path.isdir(model):
+        return model
+    return os.path.basename(model.rstrip("/"))
 
 
 def _download(name: str) -> epath.Path:
@@ -45,10 +54,9 @@ def _download(name: str) -> epath.Path:
     except Exception as error:  # the HTTP client's errors have no base in common with the hub's
         if cached:
             return cached  # if it lacks a shard or its vocabulary, loading it will say so
-        cause = str(error).strip().partition("\n")[0][:160]
         raise NumeracyError(
             f"encoder {name!r} is not a model folder, and the Hugging Face hub can't be reached"
-            f" or doesn't serve it ({type(error).__name__}: {cause})"
+            f" or doesn't serve it ({type(error).__name__}: {reason(error)})"
         ) from error
 
 

@@ -39,8 +39,9 @@ class Clues:
         cuts = [end for _, end in sentence_spans(context.text)]
         self._sentence_of = np.searchsorted(cuts, starts, "right")
         # Punctuation goes with the word before it, but is never itself a match.
-        self._word_of = np.maximum(starts.searchsorted(context.pieces.ends) - 1, 0)
-        self._word_ends = ends
+        begun = starts.searchsorted(context.pieces.ends)
+        self._word_of = np.maximum(begun - 1, 0)
+        self._is_in_word = context.pieces.starts < np.r_[0, ends][begun]
 
     def overlap(self, question: str) -> list[Clue]:
         """Whether the question has a token's word, its neighbours, and its sentence's words."""
@@ -51,9 +52,8 @@ class Clues:
         nearby = np.convolve(matches, _REACH)[len(_REACH) // 2 :][: len(matches)] - matches
         by_sentence = np.bincount(self._sentence_of, matches)
         shares = by_sentence[self._sentence_of] / max(by_sentence.max(), 1e-9)
-        is_in_word = self._context.pieces.starts < self._word_ends[self._word_of]
         return [
-            self._classes(matches, _STRENGTHS) * is_in_word,
+            self._classes(matches, _STRENGTHS) * self._is_in_word,
             self._classes(nearby, _STRENGTHS),
             self._classes(shares, _SHARES_OF_BEST),
         ]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -15,10 +16,8 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs
 from numeracy_jax.models.token_heads import SpanFinder
-from numeracy_jax.numerals.numeral import Numeral
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER, fold, scheme_types
-from numeracy_jax.pretrained.tokenizer import Pieces
 from numeracy_jax.tasks.answer_clues import CLASSES, Clues
 from numeracy_jax.tasks.answer_metrics import first_new_number, score_answers
 from numeracy_jax.tasks.answer_spans import Passage, best_answers
@@ -72,11 +71,10 @@ class Jem(Task[Question, JemSettings]):
             answer_types=len(self.types) if self.settings.answer_type else 0,
         )
 
-    def as_transformers(self) -> tuple[str, dict[str, Any]] | None:
-        if self.model.clue_classes or self.model.answer_types:
-            return None
+    def as_transformers(self) -> tuple[str, dict[str, Any]]:
+        is_stock = not (self.model.clue_classes or self.model.answer_types)
         entity_types = {"entity_types": self.types[1:]} if self.settings.entities else {}
-        return "ForQuestionAnswering", entity_types
+        return "ForQuestionAnswering" if is_stock else "", entity_types
 
     def parse(self, row: Row) -> Question:
         question = Question(row.text("question"), row.text("context"))
@@ -108,25 +106,32 @@ class Jem(Task[Question, JemSettings]):
         # The tagger reads every text whole. Our labels would show which sentence has the answer.
         texts = list({text: None for r in records for text in (r.question, r.context)})
         passages = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
-        read = {p.text: (p, self._entities(p.pieces, p.numerals)) for p in passages}
+        read = {p.text: (p, self._entities(p)) for p in passages}
         clues = functools.cache(lambda context: Clues(read[context][0]))
         for record in records:
-            facts = self._token_facts(record, read[record.context][1], clues)
+            facts = self._token_facts(record, read[record.context][0], clues)
             yield list(self._examples(record, *read[record.question], *read[record.context], facts))
 
     def _token_facts(
-        self, record: Question, entities: np.ndarray, clues: Callable[[str], Clues]
+        self, record: Question, context: Passage, clues: Callable[[str], Clues]
     ) -> dict[str, np.ndarray]:
         columns = clues(record.context).overlap(record.question) if self.settings.word_clues else []
         columns += clues(record.context).values if self.settings.value_clues else []
         facts = {"clues": np.stack(columns, -1)} if columns else {}
-        return facts | ({"type": entities} if self.settings.answer_type else {})
+        if self.settings.answer_type:
+            facts["type"] = self._entities(context, with_symbols=True)
+        return facts
 
-    def _entities(self, pieces: Pieces, numerals: list[Numeral]) -> np.ndarray:
+    def _entities(self, passage: Passage, with_symbols: bool = False) -> np.ndarray:
+        text, pieces, numerals = passage
         entities = np.zeros(len(pieces.ids), np.int32)
         for numeral in numerals:
+            start, end = numeral.start, numeral.end
+            if with_symbols:  # an answer starts at the $ of $5, and ends at the % of 5%
+                start -= start > 0 and unicodedata.category(text[start - 1]) == "Sc"
+                end += text.startswith("%", end)
             kind = fold(numeral.type or OTHER, self.settings.scheme)
-            entities[pieces.covering(numeral.start, numeral.end)] = self.types.index(kind)
+            entities[pieces.covering(start, end)] = self.types.index(kind)
         return entities
 
     def _examples(
@@ -156,7 +161,8 @@ class Jem(Task[Question, JemSettings]):
             )
             slots = np.arange(len(reads))
             facts = {"is_start": slots == start, "is_end": slots == end}
-            facts |= {name: np.insert(f[inside], 0, 0, axis=0) for name, f in context_facts.items()}
+            for name, column in context_facts.items():
+                facts[name] = np.insert(column[inside], 0, -1, axis=0)  # which is no class
             sides = np.arange(len(ids)) >= begins
             yield Example(ids, reads, facts, sides, entities, note=_Note(context, seen))
 

@@ -87,12 +87,12 @@ class Task(abc.ABC, Generic[Record, Settings]):
         """The transformers head that this model is, if any, and its entries for config.json."""
         return None
 
-    def specimen_batch(self, layout: Layout | None = None) -> Batch:
+    def specimen_batch(self) -> Batch:
         """A batch with the right fields, for tracing the model."""
         record = self.parse(Row(self.specimen, "the specimen"))
         store = ExampleStore(next(self.encode([record], training=False)))
         smallest = Layout(1, int(store.lengths[0]), int(store.read_counts[0]))
-        return store.collate([[0]], layout or smallest)
+        return store.collate([[0]], smallest)
 
 
 def find_task(name: str) -> type[Task[Any, Any]]:

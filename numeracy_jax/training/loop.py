@@ -67,7 +67,8 @@ class Trainer:
         self._validate, self._plan, self._settings = validate, plan, settings
         self._seed, self._workdir = seed, workdir
         self._steps = min(plan.steps, settings.max_steps or plan.steps)
-        self._evaluate_every = settings.evaluate_every or math.ceil(plan.steps / settings.epochs)
+        every = settings.evaluate_every
+        self._validates_at = range(every, plan.steps, every) if every else plan.epoch_ends
         self._feed = Feed(plan, settings)
         in_parts = dataclasses.replace(settings, accumulation=self._feed.parts)
         self._step = devices.across_all_devices(functools.partial(train_step, loss, in_parts))
@@ -119,7 +120,7 @@ class Trainer:
             pending.append(report)
             done = step + 1
             is_last = done == self._steps
-            validates = is_last or done % self._evaluate_every == 0
+            validates = is_last or done in self._validates_at
             saves = is_last or must_stop or done % self._settings.checkpoint_every == 0
             if not (validates or saves):
                 continue

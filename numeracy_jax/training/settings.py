@@ -14,7 +14,7 @@ Share = Annotated[float, Meta(ge=0, lt=1)]
 @dataclasses.dataclass(frozen=True)
 class TrainSettings:
     epochs: Positive = 3
-    pretrain_epochs: Count = 1  # over data.pretrain_path, before the others
+    pretrain_epochs: Count = 1  # over the pretraining data, before the others
     max_steps: Count = 0  # ends the schedule early; 0 for no limit
     batch_size: Positive = 32  # the mean number of examples in a step, over all devices
     accumulation: Positive = 1  # takes each batch in this many parts, to save memory
@@ -24,6 +24,6 @@ class TrainSettings:
     weight_decay: Amount = 0.01
     clip_norm: Annotated[float, Meta(gt=0)] = 1.0
     dropout: Share = 0.1
-    evaluate_every: Count = 0  # steps; 0 for about once an epoch
+    evaluate_every: Count = 0  # steps; 0 for after each epoch
     checkpoint_every: Positive = 250
     log_every: Positive = 10

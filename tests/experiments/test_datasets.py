@@ -31,3 +31,7 @@ def test_pretraining_comes_first(tiny_encoder, headlines):
     order = np.concatenate(plan.rows)
     epochs = [sorted(part) for part in np.split(order, [20, 120])]
     assert epochs == [list(range(20)), list(range(20, 120)), list(range(20, 120))]
+    assert len(plan.epoch_ends) == 3
+    for end, count in zip(plan.epoch_ends, (20, 120, 220), strict=True):
+        seen = [sum(map(len, plan.rows[: step * plan.layout.rows])) for step in (end - 1, end)]
+        assert seen[0] < count <= seen[1]

@@ -6,6 +6,7 @@ import pytest
 
 from numeracy_jax import Numeral, find_numerals
 from numeracy_jax.data.corpus import SAMPLE
+from numeracy_jax.data.examples import ExampleStore, Layout
 from numeracy_jax.data.questions import QUESTIONS, Answer, Question
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.tasks.jem import Jem, JemSettings
@@ -135,3 +136,24 @@ def test_an_excerpt_has_the_answers_sentence_and_one_beside_it(backbone):
     assert train == asked
     assert {each.context for each in excerpts} == {"Two ran. It was 7.", "It was 7. Four ran."}
     assert all(each.context[each.answers[0].answer_start] == "7" for each in excerpts)
+
+
+@pytest.mark.parametrize("answer", ["$500", "45%"])
+def test_the_answers_type_is_taught_only_where_the_answer_is(backbone, answer):
+    task = jem(backbone, answer_type=True, max_length=64)
+    [examples] = task.encode([asking_for(answer, "$500 or 45%" + " the" * 80)], training=True)
+    held, missed = (
+        [e.facts["type"][e.facts[end]].item() for end in ("is_start", "is_end")]
+        for e in (examples[0], examples[-1])
+    )
+    assert (held, missed) == ([task.types.index("YEAR")] * 2, [-1, -1])
+
+    batch = ExampleStore(examples[:1]).collate([[0]], Layout(1, 64, 64))
+    outputs = {"start": -2.0, "end": -4.0, "type_fit": -8.0}
+    assert task.loss(outputs, batch) == (3 + 2, 1)
+
+
+def test_punctuation_is_never_a_match(backbone):
+    task = jem(backbone, word_clues=True)
+    [[example]] = task.encode([Question("the end?", "(the.")], training=False)
+    assert (example.facts["clues"][1:, 0] > 0).tolist() == [False, True, False]

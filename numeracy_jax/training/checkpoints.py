@@ -35,11 +35,9 @@ class Checkpoints:
 
     def save(self, step: int, arrays: dict[str, Any], notes: dict[str, Any]) -> None:
         """Returns at once, and writes in the background. Every host must call it."""
-        items = ocp.args.Composite(
-            arrays=ocp.args.PyTreeSave(arrays),
-            notes=ocp.args.JsonSave(notes | {"format_version": FORMAT_VERSION}),
-        )
-        self._manager.save(step, args=items, force=True)
+        items = {"notes": ocp.args.JsonSave(notes | {"format_version": FORMAT_VERSION})}
+        items |= {"arrays": ocp.args.PyTreeSave(arrays)} if arrays else {}
+        self._manager.save(step, args=ocp.args.Composite(**items), force=True)
 
     def notes(self) -> dict[str, Any]:
         notes = self._restore("notes", ocp.args.JsonRestore())

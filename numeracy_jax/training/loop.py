@@ -100,7 +100,8 @@ class Trainer:
         state, self._progress = TrainState(params, zeros, zeros), Progress()
         if self._latest.step is not None:
             self._progress = Progress(**self._latest.notes())
-            state = TrainState(**self._latest.arrays(state._asdict()))
+            if self._progress.steps < self._steps:
+                state = TrainState(**self._latest.arrays(state._asdict()))
             _log.info("Resuming from step %d.", self._progress.steps)
         self._began = time.perf_counter() - self._progress.seconds
         return state
@@ -171,7 +172,8 @@ class Trainer:
         self._best.wait()  # whatever resumes from here won't validate these steps again
         self._logs.flush()
         self._progress.seconds = time.perf_counter() - self._began
-        arrays = self._finite(state._asdict())
+        # After the last step only the best weights matter, and those are saved already.
+        arrays = self._finite(state._asdict()) if self._progress.steps < self._steps else {}
         self._latest.save(self._progress.steps, arrays, dataclasses.asdict(self._progress))
 
     def _finite(self, arrays: dict[str, Any]) -> dict[str, Any]:

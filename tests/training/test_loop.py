@@ -168,8 +168,14 @@ def test_a_checkpoint_that_does_not_fit_is_refused(unbroken):
         train(unbroken[1], start=wider)
 
 
-def test_a_damaged_checkpoint_is_named(unbroken, tmp_path):
-    shutil.copytree(unbroken[1], tmp_path, dirs_exist_ok=True)
-    shutil.rmtree(tmp_path / "checkpoints/12/arrays")
-    with pytest.raises(NumeracyError, match="checkpoints/12: damaged"):
+def test_the_last_checkpoint_holds_no_arrays(unbroken):
+    assert (unbroken[1] / "checkpoints/12/notes").exists()
+    assert not (unbroken[1] / "checkpoints/12/arrays").exists()
+
+
+def test_a_damaged_checkpoint_is_named(tmp_path):
+    with pytest.raises(Preempted):
+        train(tmp_path, sigterm_at_validation(1))
+    shutil.rmtree(tmp_path / "checkpoints/6/arrays")
+    with pytest.raises(NumeracyError, match="checkpoints/6: damaged"):
         train(tmp_path)

@@ -13,7 +13,9 @@ import matplotlib.pyplot as plt
 
 def main(source: str, target: str) -> None:
     results = map(json.loads, pathlib.Path(source).read_text().splitlines())
-    titled = itertools.groupby(results, lambda r: f"{r['workload']}: {r['work']}")
+    titled = itertools.groupby(
+        results, lambda r: f"{r['workload']}, {r['hardware']['precision']}: {r['work']}"
+    )
     panels = {title: list(own) for title, own in titled}
     plt.rcParams.update(
         {"svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
@@ -27,8 +29,9 @@ def main(source: str, target: str) -> None:
         )
         axes.bar_label(bars, fmt="{:,.0f}", padding=3)
         axes.set(xticks=[], xmargin=0.2)
-        axes.set_title(f"{title}, real tokens a second", fontsize=10, loc="left")
+        axes.set_title(title, fontsize=10, loc="left")
         axes.invert_yaxis()
+    figure.suptitle("Real tokens a second")
     figure.savefig(target, metadata={"Date": None})
 
 

@@ -8,6 +8,7 @@ Each measurement is a process of its own, and is printed as a JSON line.
 import argparse
 import json
 import pathlib
+import shutil
 import sys
 import tempfile
 
@@ -23,13 +24,16 @@ KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)}
 
 
 def compare(name: str, flags: argparse.Namespace, scratch: str):
-    config, encoder, batch_size, data = WORKLOADS[name]
-    encoder = flags.encoder or encoder
+    config, model, batch_size, data = WORKLOADS[name]
+    model = flags.encoder or model
+    encoder = f"{scratch}/encoder" if flags.random_weights else model
     overrides = {"encoder": encoder, "train.batch_size": batch_size, "train.epochs": 1}
     overrides |= {"data.path": getattr(flags, data), "train.checkpoint_every": 10**9}
+    overrides |= {"precision": flags.precision}
     overrides |= {"fitb": {"model.mode": "baseline"}, "qa": {"model.entities": False}}.get(name, {})
     job = {"config": config, "overrides": overrides, "encoder": encoder, "batch_size": batch_size}
-    job |= {"records": flags.steps * batch_size, "examples": f"{scratch}/examples.json"}
+    job |= {"name": model, "tokenizer": flags.random_weights, "steps": flags.steps}
+    job |= {"records": f"{scratch}/records.json", "examples": f"{scratch}/examples.json"}
     caches = {
         "JAX_COMPILATION_CACHE_DIR": f"{scratch}/xla",
         "TORCHINDUCTOR_CACHE_DIR": f"{scratch}/pt",
@@ -50,16 +54,20 @@ def compare(name: str, flags: argparse.Namespace, scratch: str):
         seconds = finished.seconds - reported.pop("extra_seconds", 0)
         return {"megabytes": finished.megabytes, "job_seconds": seconds, **reported}
 
+    machine = timed("ours", "prepare")
+    shutil.rmtree(caches["JAX_COMPILATION_CACHE_DIR"], ignore_errors=True)
     cold = timed("cold", "train")
     ours = {"train": timed("ours", "train"), "infer": timed("ours", "infer")}
     ours["train"]["cold_job_seconds"] = cold["job_seconds"]
     weights = json.loads(pathlib.Path(job["examples"]).read_text())["layer_weights"]
     # Both sides are credited with the whole model's work, though ours skips some of it.
     for work, operations in (("train", 6 * weights), ("infer", 2 * weights)):
-        for way in ("ours", *flags.ways.split(",")):
+        for way in ("ours", *filter(None, flags.ways.split(","))):
             result = ours[work] if way == "ours" else timed(way, work)
-            share = result["tokens_per_second"] * operations / ours["infer"]["matrix_rate"]
-            named = {"workload": name, "encoder": encoder, "steps": flags.steps, "work": work}
+            share = result["tokens_per_second"] * operations / machine["matrix_rate"]
+            named = {"workload": name, "encoder": model, "steps": flags.steps, "work": work}
+            named |= {"random_weights": bool(flags.random_weights)}
+            named |= {key: machine[key] for key in ("hardware", "matrix_rate")}
             yield named | {"way": way, "matrix_share": share, **result}
 
 
@@ -70,7 +78,12 @@ def main() -> None:
         "--ways", default="stock,eager,grouped,compiled", help="of running the peer"
     )
     parser.add_argument("--steps", type=int, default=20)
-    parser.add_argument("--encoder", help="in place of each workload's own")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--encoder", help="in place of each workload's own")
+    parser.add_argument("--precision", default="auto", choices=["auto", "bfloat16", "float32"])
+    source.add_argument(
+        "--random_weights", metavar="FOLDER", help="download nothing; FOLDER has BERT's tokenizer"
+    )
     parser.add_argument("--squad", default="", help="by default, the bundled sample")
     parser.add_argument("--titles", default="", help="by default, the bundled sample")
     parser.add_argument("--peer_python", default=sys.executable, help="one that has PyTorch")

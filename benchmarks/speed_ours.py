@@ -2,14 +2,19 @@
 
 import dataclasses
 import json
+import random
+import resource
 import sys
 import tempfile
 import time
 
 import jax
 import jax.numpy as jnp
+import msgspec
+import numpy as np
 from etils import epath
 
+from benchmarks.random_encoder import write_random_encoder
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets, plan_run
@@ -18,35 +23,81 @@ from numeracy_jax.inference.runner import Runner
 from numeracy_jax.training import runtime
 from numeracy_jax.training.loop import Trainer
 
+_POOL = 50  # batches that the Hugging Face trainer sorts together when it groups by length
+
 
 def main(job: dict) -> dict:
     runtime.keep_freed_memory()
     runtime.cache_compilations()
+    if job["work"] == "prepare" and job["tokenizer"]:
+        write_random_encoder(job["name"], job["tokenizer"], job["encoder"])
     settings = read_config(load_config(job["config"], job["overrides"]))
     task, pretrained = build_task(settings)
-    everything, count = load_datasets(task.corpus, settings.data), job["records"]
-    spread = everything.train[:: max(1, len(everything.train) // count)][:count]
-    datasets = adapt(task, Datasets(spread, [], {}))
+    file = epath.Path(job["records"])
+    if job["work"] == "prepare":
+        file.write_bytes(msgspec.json.encode(_choose_records(task, settings, job["steps"])))
+    records = msgspec.json.decode(file.read_bytes(), type=list[task.corpus.record_type])
+    datasets = adapt(task, Datasets(records, [], {}))
+    if task.one_example_an_epoch:  # so that the peer gets the very same examples
+        datasets.train[:] = [dataclasses.replace(r, blanks=r.blanks[:1]) for r in datasets.train]
     params = initial_params(task, pretrained, settings.seed)
+    if job["work"] == "prepare":
+        _write_for_peer(task, datasets.train, params, job["examples"])
+        dtype = task.backbone.config.dtype
+        hardware = runtime.describe_hardware() | {"precision": dtype}
+        return {"matrix_rate": _matrix_rate(dtype), "hardware": hardware}
     if job["work"] == "infer":
         return _infer(task, params, datasets.train)
 
-    if task.one_example_an_epoch:  # so that the peer gets the very same examples
-        datasets.train[:] = [dataclasses.replace(r, blanks=r.blanks[:1]) for r in datasets.train]
-    plan = plan_run(task, datasets, settings)
-
-    def train() -> float:
+    def train(**changes) -> "_TimedTrainer":
+        changed = dataclasses.replace(
+            settings, train=dataclasses.replace(settings.train, **changes)
+        )
+        plan = plan_run(task, datasets, changed)
         with tempfile.TemporaryDirectory() as folder:
-            parts = loss_function(task), lambda _: (0.0, {}), plan, settings.train, 0
-            return Trainer(*parts, epath.Path(folder)).train(params).summary["tokens_per_second"]
+            parts = loss_function(task), lambda _: (0.0, {}), plan, changed.train, 0
+            trainer = _TimedTrainer(*parts, epath.Path(folder))
+            trainer.train(params)
+        return trainer
 
-    # As for the peer, a first pass is the job, and a second gives the steady rate.
-    rate, ended = train(), time.perf_counter()
+    # As for the peer, one pass is the job, and a pass that follows another gives the steady rate.
+    train()
+    ended, measured = time.perf_counter(), _peak_memory()
     if job["way"] != "cold":
-        rate = train()
-        _write_for_peer(task, datasets.train, params, job["examples"])
-    extra = time.perf_counter() - ended
-    return {"tokens_per_second": rate, "extra_seconds": extra, **_device_memory()}
+        measured["tokens_per_second"] = train(epochs=2, evaluate_every=10**9).second_epochs_rate()
+    return {"extra_seconds": time.perf_counter() - ended, **measured}
+
+
+class _TimedTrainer(Trainer):
+    def train(self, params):
+        self._ended = []  # when each step did
+        return super().train(params)
+
+    def _record(self, pending) -> bool:
+        if pending:
+            jax.block_until_ready(pending)
+            self._ended.append(time.perf_counter())
+        return super()._record(pending)
+
+    def second_epochs_rate(self) -> float:
+        """Without the last step, which is partly empty."""
+        # A CPU records a step only when the next has ended, which moves both times alike.
+        steps = range(self._plan.epoch_ends[0] - 1, self._plan.steps - 1)
+        seconds = self._ended[steps[-1]] - self._ended[steps[0] - 1]
+        return sum(map(self._plan.tokens_at, steps)) / seconds
+
+
+def _choose_records(task, settings, steps: int) -> list:
+    """Whole batches of a sorted pool, so that a short job groups as well as a long one."""
+    size, everything = settings.train.batch_size, load_datasets(task.corpus, settings.data).train
+    pool = random.Random(0).sample(everything, min(len(everything), max(_POOL, steps) * size))
+    pool = [record for record in pool if task.prepare([record])]
+    prepared = adapt(task, Datasets(pool, [], {})).train
+    lengths = [len(own[0].ids) if own else 0 for own in task.encode(prepared, training=True)]
+    ordered = [pool[at] for at in np.argsort(lengths) if lengths[at]]
+    batches = len(ordered) // size
+    chosen = np.unique(((np.arange(steps) + 0.5) * batches / steps).astype(int))
+    return [record for at in chosen for record in ordered[at * size : (at + 1) * size]]
 
 
 def _infer(task, params, records) -> dict:
@@ -59,10 +110,8 @@ def _infer(task, params, records) -> dict:
     return {
         "tokens_per_second": tokens / _seconds(lambda: runner.read(replicated, examples)),
         "with_text": tokens / _seconds(lambda: runner.predict(replicated, records)),
-        "matrix_rate": _matrix_rate(task.backbone.config.dtype),
         "extra_seconds": time.perf_counter() - ended,
-        "hardware": runtime.describe_hardware() | {"precision": task.backbone.config.dtype},
-        **_device_memory(),
+        **_peak_memory(),
     }
 
 
@@ -92,9 +141,10 @@ def _matrix_rate(dtype: str) -> float:
     return 2 * size**3 / best
 
 
-def _device_memory() -> dict:
-    stats = jax.local_devices()[0].memory_stats()
-    return {"megabytes": stats["peak_bytes_in_use"] / 2**20} if stats else {}
+def _peak_memory() -> dict:
+    if stats := jax.local_devices()[0].memory_stats():
+        return {"megabytes": stats["peak_bytes_in_use"] / 2**20}
+    return {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
 def _seconds(work) -> float:

@@ -2,7 +2,7 @@
 
 from ml_collections import ConfigDict
 
-from numeracy_jax.experiments.config import make_config
+from numeracy_jax.experiments.config import MINILM_READER, make_config
 
 _PAPER = {
     "encoder": "google-bert/bert-base-uncased",
@@ -10,18 +10,18 @@ _PAPER = {
     "train.learning_rate": 2e-5,
 }
 
-_CLUES = {
-    "model.scheme": "full",
-    "model.word_clues": True,
-    "model.value_clues": True,
-    "model.answer_type": True,
-}
-
 PRESETS = {
     "": {"data.sample": True, "train.batch_size": 16},
     "small": {},
     "ablation": {"train.epochs": 1, "train.head_rate_factor": 10.0},
-    "best": {"model.scheme": "full", "data.pretrain_on_rest": True},
+    "best": {
+        "encoder": MINILM_READER,
+        "model.scheme": "full",
+        "model.pretrain_context": "excerpt",
+        "data.pretrain_on_rest": True,
+        "train.epochs": 2,
+        "train.learning_rate": 1e-4,
+    },
     "paper": _PAPER,
     "paper_roberta": _PAPER | {"encoder": "FacebookAI/roberta-base"},
     "paper_large": _PAPER | {"encoder": "google-bert/bert-large-uncased", "train.accumulation": 4},

@@ -14,6 +14,7 @@ from numeracy_jax.tasks.task import find_task
 from numeracy_jax.training.settings import TrainSettings
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_READER = "cross-encoder/ms-marco-MiniLM-L6-v2"  # as small, but has read questions with texts
 
 
 @dataclasses.dataclass(frozen=True)

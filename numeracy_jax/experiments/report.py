@@ -138,6 +138,27 @@ def _jem(findings: Findings) -> Iterator[Block]:
     yield from tables.scores(findings, ["Exact match", "F1", "The rule"], lines)
     yield from tables.examples(findings, "Example answers", "jem_baseline", "jem", "jem_best")
 
+    parts = {
+        "jem_short": "JEM, one epoch",
+        "jem_short_all_types": "with thirteen types",
+        "jem_short_value_clues": "with value clues",
+        "jem_short_word_clues": "with word clues",
+        "jem_short_answer_type": "with the answer's type",
+        "jem_short_reader": "on our answerer's encoder",
+        "jem_best_no_first_pass": "Our answerer, without its first pass",
+        "jem_best": "Our answerer",
+    }
+    yield Heading(3, "What helps our answerer")
+    yield Paragraph(
+        "Each of the five rows after the first makes one change to it. The two encoders are of one"
+        " size and differ in what they were trained on, so a gain from the encoder, like one from"
+        " the first pass over SQuAD's other questions, is a gain from data and not from the model."
+    )
+    lines = [
+        Line(label, name, ["validation.exact_match", ANSWERS[0]]) for name, label in parts.items()
+    ]
+    yield from tables.scores(findings, ["Validation exact match", "Test exact match"], lines)
+
 
 def _fitb(findings: Findings) -> Iterator[Block]:
     models = {

@@ -47,6 +47,12 @@ PAPERS_CLAIMS = (
 OUR_CLAIMS = (
     Claim("Our answerer beats the baseline", "jem_best", "jem_baseline", ANSWERS[:1]),
     Claim("Our answerer beats JEM", "jem_best", "jem", ANSWERS[:1]),
+    Claim("Thirteen types help JEM", "jem_short_all_types", "jem_short", ANSWERS[:1]),
+    Claim("Value clues help JEM", "jem_short_value_clues", "jem_short", ANSWERS[:1]),
+    Claim("Word clues help JEM", "jem_short_word_clues", "jem_short", ANSWERS[:1]),
+    Claim("Predicting the answer's type helps", "jem_short_answer_type", "jem_short", ANSWERS[:1]),
+    Claim("Our answerer's encoder helps JEM", "jem_short_reader", "jem_short", ANSWERS[:1]),
+    Claim("Its first pass helps", "jem_best", "jem_best_no_first_pass", ANSWERS[:1]),
     Claim("Types help FITB without the hint", "fitb_text_only", "fitb_baseline", TOPS[::3]),
     Claim("Our filler beats the baseline", "fitb_best", "fitb_baseline", TOPS[::3]),
     Claim("Our chooser beats NEMo", "cloze_best", "cloze_nemo", _ACCURACY),

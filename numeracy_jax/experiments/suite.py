@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from numeracy_jax.experiments.config import MINILM
+from numeracy_jax.experiments.config import MINILM, MINILM_READER
 
 PRESETS = ("sample", "small", "paper")
 
@@ -37,6 +37,17 @@ _TABLE: tuple[tuple[str, str, str | None, str | None, dict[str, Any]], ...] = (
     ("jem_large",            "jem",   None,       "paper_large",    {"entities": True}),
 )
 # fmt: on
+
+# What each part of jem.py:best is worth. The sample is too small to show that.
+_ABLATION: tuple[tuple[str, str, dict[str, Any]], ...] = (
+    ("jem_short", "ablation", {}),
+    ("jem_short_all_types", "ablation", {"model.scheme": "full"}),
+    ("jem_short_value_clues", "ablation", {"model.value_clues": True}),
+    ("jem_short_word_clues", "ablation", {"model.word_clues": True}),
+    ("jem_short_answer_type", "ablation", {"model.answer_type": True}),
+    ("jem_short_reader", "ablation", {"encoder": MINILM_READER}),
+    ("jem_best_no_first_pass", "best", {"data.pretrain_on_rest": False}),
+)
 
 # The flag that names each config's data.
 _SOURCES = {"nuer": "squad", "jem": "squad", "fitb": "titles", "nemo": "nquad"}
@@ -82,6 +93,8 @@ def _experiments() -> Iterator[Experiment]:
             yield Experiment("small", name, f"{file}.py:{small}", overrides, sources)
         if paper:
             yield Experiment("paper", name, f"{file}.py:{paper}", overrides, sources)
+    for name, preset, overrides in _ABLATION:
+        yield Experiment("small", name, f"jem.py:{preset}", overrides, {"data.path": "squad"})
 
 
 SUITE = tuple(_experiments())

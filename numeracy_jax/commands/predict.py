@@ -8,7 +8,7 @@ from typing import Any
 from absl import flags
 
 from numeracy_jax.commands.options import Options
-from numeracy_jax.commands.streams import read_chunks, with_progress
+from numeracy_jax.commands.streams import read_chunks, warn_unless_named_for, with_progress
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.jsonl import write_jsonl
@@ -23,6 +23,8 @@ def run(arguments: list[str]) -> None:
     paths = options.parse(arguments)
     if not options.model:
         raise NumeracyError("predict needs --model, a workdir or an export")
+
+    warn_unless_named_for("jsonl", options.output)
 
     from numeracy_jax.inference.predictor import Predictor
     from numeracy_jax.training import runtime

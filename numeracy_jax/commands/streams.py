@@ -1,6 +1,7 @@
 """Feeds users' files to a command a chunk at a time, with progress."""
 
 import contextlib
+import logging
 import select
 import sys
 import time
@@ -69,3 +70,12 @@ def _would_wait() -> bool:
     with contextlib.suppress(OSError, ValueError):  # not a real file, or a pipe on Windows
         return not select.select([sys.stdin], [], [], 0)[0]
     return False
+
+
+def suffix_of(output: str | None) -> str:
+    return str(output).lower().removesuffix(".gz").rpartition(".")[2]
+
+
+def warn_unless_named_for(format: str, output: str | None) -> None:
+    if (suffix := suffix_of(output)) != format and suffix in ("csv", "tsv", "xlsx", "json"):
+        logging.getLogger(__name__).warning("%s will hold %s, not %s.", output, format, suffix)

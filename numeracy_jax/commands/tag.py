@@ -11,7 +11,12 @@ from collections.abc import Iterator, Sequence
 from absl import flags
 
 from numeracy_jax.commands.options import Options
-from numeracy_jax.commands.streams import read_chunks, with_progress
+from numeracy_jax.commands.streams import (
+    read_chunks,
+    suffix_of,
+    warn_unless_named_for,
+    with_progress,
+)
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.tagged import WRITERS, Tagged
@@ -34,6 +39,8 @@ def run(arguments: list[str]) -> None:
     gc.set_threshold(500_000)
     # The models' thread needs the interpreter briefly but often, and would wait 5 ms each time.
     sys.setswitchinterval(2e-4)
+    format = options.format or _suitable_format(options.output)
+    warn_unless_named_for(format, options.output)
     tagger, writes = _tagger(options, paths)
 
     def tagged() -> Iterator[list[Tagged]]:
@@ -43,7 +50,7 @@ def run(arguments: list[str]) -> None:
             yield list(map(Tagged, (row.fields for row in rows), texts, tagger(texts)))
 
     with atomic_output(options.output if writes else os.devnull) as stream:
-        WRITERS[options.format or _suitable_format(options.output)](tagged(), stream)
+        WRITERS[format](tagged(), stream)
 
 
 def _tagger(options: Options, paths: list[str]) -> tuple[Tagger, bool]:
@@ -71,5 +78,4 @@ def _tagger(options: Options, paths: list[str]) -> tuple[Tagger, bool]:
 def _suitable_format(output: str | None) -> str:
     if output in (None, "-"):
         return "color" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else "jsonl"
-    suffix = str(output).lower().removesuffix(".gz").rpartition(".")[2]
-    return {"csv": "csv", "html": "html", "htm": "html"}.get(suffix, "jsonl")
+    return {"csv": "csv", "html": "html", "htm": "html"}.get(suffix_of(output), "jsonl")

@@ -64,6 +64,8 @@ def _labelled(row: Row) -> LabelledText:
     text, labels = row.text("text"), []
     for given in checked(row, row.fields.get("numerals"), list[Any], "numerals"):
         parts = [given.get(name) for name in Label._fields] if isinstance(given, dict) else given
+        if isinstance(given, dict) and given.get("type") is None:
+            raise row.error(f"the numeral at {given.get('start')}:{given.get('end')} has no type")
         start, end, kind = checked(row, parts, Label, "start, end or type of a numeral")
         if not 0 <= start < end <= len(text):
             raise row.error(f"the numeral at {start}:{end} lies outside the text")

@@ -9,7 +9,7 @@ import numpy as np
 
 from numeracy_jax.data.examples import ExampleStore, Layout
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.row import Row
+from numeracy_jax.formats.row import Row, respell
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.runner import Runner
 from numeracy_jax.inference.stablehlo import named_inputs
@@ -48,12 +48,15 @@ class Predictor:
         """Predicts lazily, in bounded memory."""
         if hasattr(records, "columns"):  # iterating over it would give its columns' names
             raise NumeracyError('give a table as its records, such as table.to_dict("records")')
-        rows = map(_as_row, [records] if _is_one_record(records) else records, itertools.count(1))
+        several = [records] if _is_one_record(records) else records
+        rows = map(self._as_row, several, itertools.count(1))
         while chunk := list(itertools.islice(rows, _CHUNK)):
             yield from self.predict_rows(chunk, top_k)
 
     def predict_rows(self, rows: Sequence[Row], top_k: int | None = None) -> Iterator[Prediction]:
         """A bad record raises an error that names it, after the predictions before it."""
+        if isinstance(top_k, str):
+            raise NumeracyError(f"give a record as one dict, of {', '.join(self.task.fields)}")
         if top_k is not None and top_k < 1:
             raise NumeracyError(f"top_k must be at least 1, not {top_k}")
         try:
@@ -70,13 +73,15 @@ class Predictor:
 
     def evaluate(self, path: str | os.PathLike[str], split: str | None = None) -> Metrics:
         """The task's metrics on a labelled file or folder, or on its records in one split."""
+        if not isinstance(path, str | os.PathLike):
+            raise NumeracyError(f"evaluate takes a file or a folder, not a {type(path).__name__}")
         with hosts.failing_together():
             records = self.task.corpus.records(os.fspath(path), split)
         return self.runner.evaluate(self.params, self.task.prepare(records))
 
     def encode(self, record: Given) -> dict[str, np.ndarray]:
         """The network's inputs, for running it elsewhere: a row for each window or blank."""
-        row = _as_row(record, 1)
+        row = self._as_row(record, 1)
         examples = next(self.task.encode([self.task.parse(row)], training=False))
         if not examples:
             raise row.error("it has no numeral for the model to read")
@@ -84,11 +89,11 @@ class Predictor:
         layout = Layout(len(store), store.lengths.max(), store.read_counts.max())
         return named_inputs(store.collate([[index] for index in range(len(store))], layout))
 
+    def _as_row(self, given: Any, number: int) -> Row:
+        fields = given if isinstance(given, Mapping) else {"text": given}
+        names = respell(tuple(map(str, fields)), self.task.fields)
+        return Row(dict(zip(names, fields.values(), strict=True)), "input", number, "record")
+
 
 def _is_one_record(given: Any) -> bool:
     return isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
-
-
-def _as_row(given: Any, number: int) -> Row:
-    fields = given if isinstance(given, Mapping) else {"text": given}
-    return Row({str(name): value for name, value in fields.items()}, "input", number, "record")

@@ -2,6 +2,7 @@
 
 import re
 
+from numeracy_jax.errors import NumeracyError
 from numeracy_jax.numerals.currencies import read_currency
 from numeracy_jax.numerals.digits import find_digit_spans
 from numeracy_jax.numerals.numeral import Numeral
@@ -17,6 +18,8 @@ _IN_NAME = re.compile(r"(?<=[a-zA-Z])(?<!\d[a-z])(?![\d.,]{1,9}+ ?(?:[mb]illion|
 
 def find_numerals(text: str) -> list[Numeral]:
     """The numerals of `text`, in order and never overlapping, without types."""
+    if not isinstance(text, str):
+        raise NumeracyError(f"find_numerals takes one string, not a {type(text).__name__}")
     spans = find_digit_spans(text)
     if word_spans := find_word_spans(text):
         spans = sorted(spans + word_spans)

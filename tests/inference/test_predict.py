@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from numeracy_jax import NumeracyError
+from numeracy_jax import NumeracyError, find_numerals
 from numeracy_jax.inference import predictor
 from tests.fixtures.saved import FORMAT_1, assert_matches, expected
 
@@ -100,3 +100,23 @@ def test_evaluating_on_the_test_split_gives_the_runs_own_metrics(saved, numeracy
         assert_matches(
             metrics, {name: stored[name] for name in (saved(task).task.metric, "examples")}
         )
+
+
+def test_python_matches_fields_in_any_letter_case(saved):
+    assert saved("jem")({"Question": "When?", "CONTEXT ": STORY}) == saved("jem")(ASKED)
+
+
+def test_honest_mistakes_in_python_are_explained(saved):
+    with pytest.raises(NumeracyError, match="one dict, of question, context"):
+        saved("jem")("When?", STORY)
+    with pytest.raises(NumeracyError, match="a file or a folder, not a list"):
+        saved("jem").evaluate([ASKED])
+    with pytest.raises(NumeracyError, match="one string, not a list"):
+        find_numerals([STORY])
+
+
+@pytest.mark.parametrize(("name", "warns"), [("out.csv", True), ("out.jsonl", False)])
+def test_an_output_named_for_another_format_gets_a_warning(numeracy, tmp_path, name, warns):
+    (file := tmp_path / "in.jsonl").write_text(json.dumps(ASKED))
+    status, _, errors = numeracy("predict", *JEM, file, f"--output={tmp_path / name}")
+    assert (status, "will hold jsonl" in errors) == (0, warns)

@@ -52,7 +52,7 @@ _ABLATION: tuple[tuple[str, str, dict[str, Any]], ...] = (
 # The flag that names each config's data.
 _SOURCES = {"nuer": "squad", "jem": "squad", "fitb": "titles", "nemo": "nquad"}
 
-# On the sample, the small rows are cut to so many steps, for a quarter of an hour on two cores.
+# On the sample, the small rows are cut to so many steps, to end within a quarter of an hour.
 _SAMPLE_STEPS = {"nuer": 150, "jem": 90, "fitb": 80, "nemo": 40}
 _SAMPLE = {"data.sample": True, "encoder": MINILM, "train.batch_size": 16}
 

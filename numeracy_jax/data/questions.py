@@ -176,10 +176,11 @@ def narrow_to_sentence(question: Question, with_neighbour: bool = False) -> Ques
     spans = sentence_spans(question.context)
     start = max(start for start, _ in spans if start <= first.answer_start)
     end = min(end for _, end in spans if end >= first.end)
-    wider = [(before, end) for before, cut in spans if cut == start]
-    wider += [(start, after) for cut, after in spans if cut == end]
-    if with_neighbour and wider:  # either side, so that its place doesn't give the answer away
-        start, end = wider[len(question.question) % len(wider)]
+    if with_neighbour:  # on either side, so that its place doesn't give the answer away
+        wider = [(before, end) for before, cut in spans if cut == start]
+        wider += [(start, after) for cut, after in spans if cut == end]
+        if wider:
+            start, end = wider[len(question.question) % len(wider)]
     answers = tuple(Answer(a.text, a.answer_start - start) for a in question.answers)
     return Question(question.question, question.context[start:end].rstrip(), answers)
 

@@ -95,8 +95,10 @@ def plan_run(task: Task[Any, Any], datasets: Datasets, settings: RunSettings) ->
 
     border, train = len(datasets.pretrain), settings.train
     epochs = [epoch(slice(border), n) for n in range(train.pretrain_epochs if border else 0)]
+    pretrain_epochs = len(epochs)
     epochs += [epoch(slice(border, None), n) for n in range(train.epochs)]
     plan = plan_training(store, epochs, train.batch_size, settings.seed)
-    if 0 < train.max_steps < (first_pass := [0, *plan.epoch_ends][-train.epochs - 1]):
-        _log.warning("train.max_steps ends the run within pretraining's %d steps.", first_pass)
+    pretrain_steps = max(plan.epoch_ends[:pretrain_epochs], default=0)
+    if 0 < train.max_steps < pretrain_steps:
+        _log.warning("train.max_steps ends the run within pretraining's %d steps.", pretrain_steps)
     return plan

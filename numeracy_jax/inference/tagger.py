@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference.cascade import MANIFEST, Cascade
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.numerals.numeral import Numeral, Tagger
@@ -29,8 +30,7 @@ def load_tagger(path: str, precision: str = "auto", scheme: str = "full") -> Tag
     """The tagger in a folder, or the bundled one for no path."""
     if not path:
         return functools.partial(tag_texts, scheme=scheme, precision=precision)
-    from numeracy_jax.formats.places import find_place  # slow to import, as is the next
-    from numeracy_jax.inference.predictor import Predictor
+    from numeracy_jax.inference.predictor import Predictor  # slow to import
 
     folder: Any = find_place(path)
     if (folder / MANIFEST).exists():

@@ -31,6 +31,7 @@ def paired_bootstrap(scores: Scores, rival: Scores) -> Gain:
     """
     random = np.random.RandomState(0)  # unlike a Generator, the same in every version of NumPy
     examples = scores.shape[-1]
+    scores, rival = _without_shared_parts(scores, rival)
 
     def resampled(model: Scores, counts: np.ndarray) -> float:
         return _metric(model @ counts)[random.randint(len(model), size=len(model))].mean()
@@ -53,6 +54,15 @@ def verdict(gain: Gain, bar: float, published: float | None) -> str:
     if published is not None and gain.high < published:
         return "less than published"
     return "can't tell"
+
+
+def _without_shared_parts(scores: Scores, rival: Scores) -> tuple[Scores, Scores]:
+    """Leaves the gain as it is, and keeps a huge error that all runs make from rounding it away."""
+    parts, wholes = np.concatenate([scores, rival]).swapaxes(0, 1)
+    if (wholes != wholes[0]).any():  # then a shared part doesn't cancel
+        return scores, rival
+    shared = np.stack([parts.min(0), np.zeros_like(wholes[0])])
+    return scores - shared, rival - shared
 
 
 def _metric(sums: Float[np.ndarray, "seeds 2"]) -> Float[np.ndarray, " seeds"]:

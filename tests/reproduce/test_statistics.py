@@ -41,6 +41,18 @@ def test_a_metric_is_a_ratio_of_sums():
     assert paired_bootstrap(model, rival).estimate == pytest.approx(75 - 25)
 
 
+def test_a_huge_error_of_both_models_does_not_hide_the_gain():
+    model, rival = (np.array([[[1e68, *[miss] * 99], [1] * 100]]) for miss in (30.0, 10.0))
+    gain = paired_bootstrap(model, rival)
+    assert gain.estimate == pytest.approx(20 * 99 / 100)
+    assert 19 < gain.low < gain.high <= 20
+
+
+def test_a_shared_part_counts_where_the_wholes_differ():
+    model, rival = np.array([[[200.0, 0], [2, 0]]]), np.array([[[200.0, 0], [2, 2]]])
+    assert paired_bootstrap(model, rival).estimate == pytest.approx(100 - 50)
+
+
 @pytest.mark.parametrize(
     ("low", "high", "bar", "published", "expected"),
     [

@@ -1,5 +1,6 @@
 """The gains that the papers and we claim, each judged by its interval."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -82,17 +83,20 @@ def claims(findings: Findings) -> Iterator[Block]:
 
 
 def _judge(claim: Claim, findings: Findings) -> Iterator[list[str | Cell]]:
-    rivals = {row.preset: row for row in findings.finished(claim.rival)}
-    for row, runs in findings.finished(claim.model).items():
-        if rival := rivals.get(row.preset):
-            others = findings.runs[rival]
-            is_fair = changes(row, runs[0]) == changes(rival, others[0])
-            caveat = "" if is_fair else " (their settings were changed unequally)"
-            seeds = f"{len(runs)} and {len(others)}"
-            for metric in claim.metrics:
-                name = metric.removeprefix("test.").removeprefix("by_type.")
-                gain = _gain(claim, metric, runs, others)
-                yield [claim.text + caveat, Cell(name, "code"), row.preset, seeds, *gain]
+    pairs = itertools.product(findings.finished(claim.model), findings.finished(claim.rival))
+    for row, rival in pairs:
+        runs, others = findings.runs[row], findings.runs[rival]
+        # The real presets differ in their encoders, so a model that has none belongs to both.
+        stands_in = runs[0].encoder is None and (row.preset, rival.preset) == ("small", "paper")
+        if row.preset != rival.preset and not stands_in:
+            continue
+        is_fair = changes(row, runs[0]) == changes(rival, others[0])
+        caveat = "" if is_fair else " (their settings were changed unequally)"
+        seeds = f"{len(runs)} and {len(others)}"
+        for metric in claim.metrics:
+            name = metric.removeprefix("test.").removeprefix("by_type.")
+            gain = _gain(claim, metric, runs, others)
+            yield [claim.text + caveat, Cell(name, "code"), rival.preset, seeds, *gain]
 
 
 def _gain(claim: Claim, metric: str, runs: list[Summary], others: list[Summary]) -> list[Cell]:

@@ -167,10 +167,10 @@ def _figure(values: list[float]) -> str:
 
 
 def _encoder(run: Summary) -> str:
-    if run.config.get("model.kind") == "features":
+    if run.encoder is None:
         return "none"
     layers = run.config.get("model.layers")
-    return run.config["encoder"].rpartition("/")[2] + (f", {layers} layers" if layers else "")
+    return run.encoder.rpartition("/")[2] + (f", {layers} layers" if layers else "")
 
 
 def _hardware(run: Summary) -> str:

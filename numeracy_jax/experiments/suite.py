@@ -55,6 +55,10 @@ _SOURCES = {"nuer": "squad", "jem": "squad", "fitb": "titles", "nemo": "nquad"}
 # On the sample, the small rows are cut to so many steps, to end within a quarter of an hour.
 _SAMPLE_STEPS = {"nuer": 150, "jem": 90, "fitb": 80, "nemo": 40}
 _SAMPLE = {"data.sample": True, "encoder": MINILM, "train.batch_size": 16}
+# At their own rates, these two would barely start to learn in so few steps.
+_SAMPLE_RATES = {
+    file: {"train.learning_rate": 3e-4, "train.head_rate_factor": 10.0} for file in ("nuer", "jem")
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,10 +90,13 @@ def _experiments() -> Iterator[Experiment]:
         sources = {"data.path": _SOURCES[file]}
         if name == "nuer":
             sources["data.out_of_domain_path"] = "labelled_titles"
+        if name == "cloze_similarity":  # it learns only a temperature, which changes no choice
+            overrides["train.max_steps"] = 1
         if small:
             steps = _SAMPLE_STEPS[file]
             short = _SAMPLE | {"train.max_steps": steps, "train.evaluate_every": steps // 5}
-            yield Experiment("sample", name, f"{file}.py:{small}", overrides | short, {})
+            short |= _SAMPLE_RATES.get(file, {})
+            yield Experiment("sample", name, f"{file}.py:{small}", short | overrides, {})
             yield Experiment("small", name, f"{file}.py:{small}", overrides, sources)
         if paper:
             yield Experiment("paper", name, f"{file}.py:{paper}", overrides, sources)

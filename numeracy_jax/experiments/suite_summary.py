@@ -43,6 +43,12 @@ class Summary:
     def seed(self) -> int:
         return self.config["seed"]
 
+    @property
+    def encoder(self) -> str | None:
+        """None for the kinds of model that run none."""
+        is_unused = self.config.get("model.kind") in ("features", "options_only")
+        return None if is_unused else self.config["encoder"]
+
     def scores(self, metric: str) -> Float[np.ndarray, "2 examples"]:
         """Each example's part, and its whole."""
         return np.array(json.loads(zlib.decompress(base64.b64decode(self.outcomes[metric]))), float)

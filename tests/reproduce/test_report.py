@@ -105,6 +105,23 @@ def test_runs_on_different_test_sets_are_not_paired():
     assert "different examples" in line_with("| NEMo beats vanilla BERT |", blocks)
 
 
+def test_only_a_model_without_an_encoder_meets_a_rival_of_another_preset():
+    findings = Findings("small", "paper")
+    nemo = next(row for row in SUITE if str(row) == "cloze_nemo (paper)")
+    bert = next(row for row in SUITE if str(row) == "cloze_bert (paper)")
+    findings.add(SMALL["cloze_best"], summary("cloze_best", 90))
+    findings.add(SMALL["cloze_nemo"], summary("cloze_nemo", 50))
+    findings.add(nemo, summary("cloze_nemo", 70))
+    findings.add(bert, summary("cloze_bert", 60))
+    page = to_markdown(compose(findings, ""))
+
+    def gains(claim):
+        return re.findall(rf"\| {claim}(?: \(.*?\))? \| \S+ \| (\w+) \|.*?\|.*?\| (\S+) ", page)
+
+    assert gains("Our chooser beats NEMo") == [("small", "+40.00"), ("paper", "+20.00")]
+    assert gains("NEMo beats vanilla BERT") == [("paper", "+10.00")]
+
+
 def test_a_changed_setting_is_stated_with_the_table_the_claim_and_the_command():
     rival = summary("cloze_bert", 10, **{"train.epochs": 77})
     blocks = report(cloze_nemo=[summary("cloze_nemo", 90)], cloze_bert=[rival])

@@ -29,25 +29,40 @@ _POOL = 50  # batches that the Hugging Face trainer sorts together when it group
 def main(job: dict) -> dict:
     runtime.keep_freed_memory()
     runtime.cache_compilations()
-    if job["work"] == "prepare" and job["tokenizer"]:
-        write_random_encoder(job["name"], job["tokenizer"], job["encoder"])
+    return {"prepare": _prepare, "train": _train, "infer": _infer}[job["work"]](job)
+
+
+def _build(job: dict) -> tuple:
     settings = read_config(load_config(job["config"], job["overrides"]))
-    task, pretrained = build_task(settings)
-    file = epath.Path(job["records"])
-    if job["work"] == "prepare":
-        file.write_bytes(msgspec.json.encode(_choose_records(task, settings, job["steps"])))
-    records = msgspec.json.decode(file.read_bytes(), type=list[task.corpus.record_type])
+    return settings, *build_task(settings)
+
+
+def _read_datasets(task, job: dict) -> Datasets:
+    content = epath.Path(job["records"]).read_bytes()
+    records = msgspec.json.decode(content, type=list[task.corpus.record_type])
     datasets = adapt(task, Datasets(records, [], {}))
     if task.one_example_an_epoch:  # so that the peer gets the very same examples
         datasets.train[:] = [dataclasses.replace(r, blanks=r.blanks[:1]) for r in datasets.train]
+    return datasets
+
+
+def _prepare(job: dict) -> dict:
+    if job["tokenizer"]:
+        write_random_encoder(job["name"], job["tokenizer"], job["encoder"])
+    settings, task, pretrained = _build(job)
+    chosen = _choose_records(task, settings, job["steps"])
+    epath.Path(job["records"]).write_bytes(msgspec.json.encode(chosen))
+    records = _read_datasets(task, job).train
+    _write_for_peer(task, records, initial_params(task, pretrained, settings.seed), job["examples"])
+    dtype = task.backbone.config.dtype
+    hardware = runtime.describe_hardware() | {"precision": dtype}
+    return {"matrix_rate": _matrix_rate(dtype), "hardware": hardware}
+
+
+def _train(job: dict) -> dict:
+    settings, task, pretrained = _build(job)
+    datasets = _read_datasets(task, job)
     params = initial_params(task, pretrained, settings.seed)
-    if job["work"] == "prepare":
-        _write_for_peer(task, datasets.train, params, job["examples"])
-        dtype = task.backbone.config.dtype
-        hardware = runtime.describe_hardware() | {"precision": dtype}
-        return {"matrix_rate": _matrix_rate(dtype), "hardware": hardware}
-    if job["work"] == "infer":
-        return _infer(task, params, datasets.train)
 
     def train(**changes) -> "_TimedTrainer":
         changed = dataclasses.replace(
@@ -100,7 +115,10 @@ def _choose_records(task, settings, steps: int) -> list:
     return [record for at in chosen for record in ordered[at * size : (at + 1) * size]]
 
 
-def _infer(task, params, records) -> dict:
+def _infer(job: dict) -> dict:
+    settings, task, pretrained = _build(job)
+    records = _read_datasets(task, job).train
+    params = initial_params(task, pretrained, settings.seed)
     runner = Runner(task)
     replicated = runner.replicate(params)
     examples = [example for own in task.encode(records, training=False) for example in own]

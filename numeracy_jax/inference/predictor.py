@@ -48,6 +48,8 @@ class Predictor:
         """Predicts lazily, in bounded memory."""
         if hasattr(records, "columns"):  # iterating over it would give its columns' names
             raise NumeracyError('give a table as its records, such as table.to_dict("records")')
+        if isinstance(top_k, str):  # as in predictor(question, context)
+            raise NumeracyError(f"give a record as one dict, of {', '.join(self.task.fields)}")
         several = [records] if _is_one_record(records) else records
         rows = map(self._as_row, several, itertools.count(1))
         while chunk := list(itertools.islice(rows, _CHUNK)):
@@ -55,10 +57,13 @@ class Predictor:
 
     def predict_rows(self, rows: Sequence[Row], top_k: int | None = None) -> Iterator[Prediction]:
         """A bad record raises an error that names it, after the predictions before it."""
-        if isinstance(top_k, str):
-            raise NumeracyError(f"give a record as one dict, of {', '.join(self.task.fields)}")
         if top_k is not None and top_k < 1:
             raise NumeracyError(f"top_k must be at least 1, not {top_k}")
+        return self._up_to_the_first_error(rows, top_k)
+
+    def _up_to_the_first_error(
+        self, rows: Sequence[Row], top_k: int | None
+    ) -> Iterator[Prediction]:
         try:
             records = [self.task.parse(row) for row in rows]
             predictions = self.runner.predict(self._replicated, records, top_k)
@@ -67,7 +72,7 @@ class Predictor:
                 is_placed = str(error).startswith(rows[0].where)
                 raise (error if is_placed else rows[0].error(str(error))) from None
             for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]):
-                yield from self.predict_rows(half, top_k)
+                yield from self._up_to_the_first_error(half, top_k)
         else:
             yield from predictions
 

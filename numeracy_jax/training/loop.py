@@ -70,8 +70,8 @@ class Trainer:
         every = settings.evaluate_every
         self._validates_at = range(every, plan.steps, every) if every else plan.epoch_ends
         self._feed = Feed(plan, settings)
-        in_parts = dataclasses.replace(settings, accumulation=self._feed.parts)
-        self._step = devices.across_all_devices(functools.partial(train_step, loss, in_parts))
+        step = functools.partial(train_step, loss, settings, self._feed.parts)
+        self._step = devices.across_all_devices(step)
         self._terminated = threading.Event()
 
     def train(self, params: Params) -> Trained:
@@ -110,12 +110,12 @@ class Trainer:
         steps = range(self._progress.steps, self._steps)
         compiled = devices.compiled(self._step, state, self._feed.batch(0), self._controls(0))
         pending: list[Report] = []
-        clock = time.perf_counter()
+        heap, clock = runtime.Heap(), time.perf_counter()
         for step, batch in zip(steps, self._feed.batches(steps), strict=True):
             state, report = compiled(state, batch, self._controls(step))
             if jax.default_backend() == "cpu":  # a waiting step would claim its own buffers
                 jax.block_until_ready(report)
-                runtime.release_stranded_memory()
+                heap.release_stranded_memory()
             # Reading the report before this one leaves the devices something to do meanwhile.
             must_stop = self._record(pending)
             pending.append(report)

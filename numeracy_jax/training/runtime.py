@@ -37,19 +37,20 @@ def keep_freed_memory() -> None:
             libc.mallopt(option, value)
 
 
-def release_stranded_memory() -> None:
-    """Returns the heap's holes to the kernel, if the heap has grown since the last call.
+class Heap:
+    """glibc often can't fit an aligned buffer into the hole that its twin left.
 
-    glibc often can't fit an aligned buffer into the hole that its twin left. So a run's first
-    steps each take fresh memory, and strand several times what one step needs.
+    So a run's first steps each take fresh memory, and strand several times what one step needs.
     """
-    if libc := _glibc():
-        _trim(libc, libc.sbrk(0) // _NOTABLE_GROWTH)
 
+    def __init__(self) -> None:
+        self._end = 0  # when it was last trimmed
 
-@functools.lru_cache(1)
-def _trim(libc: ctypes.CDLL, heap_end: int) -> None:
-    libc.malloc_trim(0)
+    def release_stranded_memory(self) -> None:
+        """Returns the holes to the kernel, if the heap has grown since the last time."""
+        if (libc := _glibc()) and (end := libc.sbrk(0) // _NOTABLE_GROWTH) != self._end:
+            self._end = end
+            libc.malloc_trim(0)
 
 
 @functools.cache

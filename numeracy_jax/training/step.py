@@ -47,11 +47,16 @@ def learning_rate(settings: TrainSettings, step: int, steps: int) -> float:
 
 
 def train_step(
-    loss: LossFunction, settings: TrainSettings, state: TrainState, batch: Batch, controls: Controls
+    loss: LossFunction,
+    settings: TrainSettings,
+    parts: int,  # in which the batch's rows are taken
+    state: TrainState,
+    batch: Batch,
+    controls: Controls,
 ) -> tuple[TrainState, Report]:
     key = jax.random.fold_in(jax.random.key(controls.seed), controls.step)
     key = jax.random.fold_in(key, devices.index())
-    sums = _accumulate(loss, settings.accumulation, state.params, batch, key)
+    sums = _accumulate(loss, parts, state.params, batch, key)
     ((loss_sum, weight), grads), must_stop = devices.total((sums, controls.wants_to_stop))
 
     weight = jnp.maximum(weight, 1)

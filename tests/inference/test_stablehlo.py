@@ -79,8 +79,8 @@ def test_every_train_and_predict_step_lowers_for_a_tpu(monkeypatch, name, settin
     assert "stablehlo.dot_general" in for_tpu(predict, devices.to_each(params), batch(False))
 
     monkeypatch.setattr(jax, "device_count", lambda *_: 8)  # or the step would leave out its psum
-    accumulating = TrainSettings(accumulation=2 if name == "jem" else 1)
-    train = functools.partial(train_step, loss_function(task), accumulating)
+    parts = 2 if name == "jem" else 1
+    train = functools.partial(train_step, loss_function(task), TrainSettings(), parts)
     state = devices.to_each(TrainState(params, params, params))
     controls = devices.to_each(Controls(np.uint32(0), np.int32(0), np.float32(1), np.int32(0)))
     lowered = for_tpu(devices.across_all_devices(train), state, batch(True), controls)

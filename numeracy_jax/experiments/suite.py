@@ -9,32 +9,36 @@ from numeracy_jax.experiments.config import MINILM, MINILM_READER
 
 PRESETS = ("sample", "small", "paper")
 
+_TEXT_ONLY = {"model.mode": "masked_text_only"}
+# It learns only a temperature, which changes no choice.
+_SIMILARITY = {"model.kind": "similarity", "train.max_steps": 1}
+
 # fmt: off
 _TABLE: tuple[tuple[str, str, str | None, str | None, dict[str, Any]], ...] = (
     # name (task first)      config   small       paper             what sets it apart
     ("nuer",                 "nuer",  "small",    "paper",          {}),
     ("nuer_few_shot",        "nuer",  "few_shot", "paper_few_shot", {}),
-    ("fitb_baseline",        "fitb",  "small",    "paper",          {"mode": "baseline"}),
-    ("fitb_type_given",      "fitb",  "small",    "paper",          {"mode": "type_given"}),
-    ("fitb_text_only",       "fitb",  "small",    "paper",          {"mode": "masked_text_only"}),
-    ("fitb_type_added",      "fitb",  "small",    "paper",          {"fusion": "add"}),
+    ("fitb_baseline",        "fitb",  "small",    "paper",          {"model.mode": "baseline"}),
+    ("fitb_type_given",      "fitb",  "small",    "paper",          {"model.mode": "type_given"}),
+    ("fitb_text_only",       "fitb",  "small",    "paper",          _TEXT_ONLY),
+    ("fitb_type_added",      "fitb",  "small",    "paper",          {"model.fusion": "add"}),
     ("fitb_best",            "fitb",  "best",     None,             {}),
-    ("cloze_similarity",     "nemo",  "small",    "paper",          {"kind": "similarity"}),
-    ("cloze_bert",           "nemo",  "small",    "paper",          {"kind": "bert"}),
-    ("cloze_bert_bigru",     "nemo",  "small",    "paper",          {"kind": "bert_bigru"}),
-    ("cloze_bert_cnn",       "nemo",  "small",    "paper",          {"kind": "bert_cnn"}),
-    ("cloze_nemo",           "nemo",  "small",    "paper",          {"kind": "nemo"}),
-    ("cloze_options_only",   "nemo",  "small",    "paper",          {"kind": "options_only"}),
-    ("cloze_best",           "nemo",  "best",     None,             {"kind": "features"}),
-    ("cloze_best_no_hints",  "nemo",  "best",     None,             {"hints": "none"}),
-    ("jem_baseline",         "jem",   "small",    "paper",          {"entities": False}),
-    ("jem",                  "jem",   "small",    "paper",          {"entities": True}),
+    ("cloze_similarity",     "nemo",  "small",    "paper",          _SIMILARITY),
+    ("cloze_bert",           "nemo",  "small",    "paper",          {"model.kind": "bert"}),
+    ("cloze_bert_bigru",     "nemo",  "small",    "paper",          {"model.kind": "bert_bigru"}),
+    ("cloze_bert_cnn",       "nemo",  "small",    "paper",          {"model.kind": "bert_cnn"}),
+    ("cloze_nemo",           "nemo",  "small",    "paper",          {"model.kind": "nemo"}),
+    ("cloze_options_only",   "nemo",  "small",    "paper",          {"model.kind": "options_only"}),
+    ("cloze_best",           "nemo",  "best",     None,             {"model.kind": "features"}),
+    ("cloze_best_no_hints",  "nemo",  "best",     None,             {"model.hints": "none"}),
+    ("jem_baseline",         "jem",   "small",    "paper",          {"model.entities": False}),
+    ("jem",                  "jem",   "small",    "paper",          {"model.entities": True}),
     ("jem_best",             "jem",   "best",     None,             {}),
     # The largest come last, so that running out of memory costs no other row.
-    ("jem_roberta_baseline", "jem",   None,       "paper_roberta",  {"entities": False}),
-    ("jem_roberta",          "jem",   None,       "paper_roberta",  {"entities": True}),
-    ("jem_large_baseline",   "jem",   None,       "paper_large",    {"entities": False}),
-    ("jem_large",            "jem",   None,       "paper_large",    {"entities": True}),
+    ("jem_roberta_baseline", "jem",   None,       "paper_roberta",  {"model.entities": False}),
+    ("jem_roberta",          "jem",   None,       "paper_roberta",  {"model.entities": True}),
+    ("jem_large_baseline",   "jem",   None,       "paper_large",    {"model.entities": False}),
+    ("jem_large",            "jem",   None,       "paper_large",    {"model.entities": True}),
 )
 # fmt: on
 
@@ -85,13 +89,10 @@ def command(preset: str, name: str, *sources: str) -> str:
 
 
 def _experiments() -> Iterator[Experiment]:
-    for name, file, small, paper, model in _TABLE:
-        overrides = {f"model.{key}": value for key, value in model.items()}
+    for name, file, small, paper, overrides in _TABLE:
         sources = {"data.path": _SOURCES[file]}
         if name == "nuer":
             sources["data.out_of_domain_path"] = "labelled_titles"
-        if name == "cloze_similarity":  # it learns only a temperature, which changes no choice
-            overrides["train.max_steps"] = 1
         if small:
             steps = _SAMPLE_STEPS[file]
             short = _SAMPLE | {"train.max_steps": steps, "train.evaluate_every": steps // 5}

@@ -2,7 +2,7 @@
 
     python -m benchmarks.interfaces --times 10 WORKDIR ...
 
-The records are each task's specimen, or the bundled sample's, repeated.
+The records are each task's example_record, or the bundled sample's, repeated.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def time_command(name: str, *arguments: str, stdin: str = "", **more: float) -> 
 def time_model(workdir: str, times: int, scratch: str) -> None:
     predictor = numeracy_jax.load(workdir)
     task, name = predictor.task, predictor.task.name
-    records = [task.specimen] * (200 * times)
+    records = [task.example_record] * (200 * times)
     for some in (records[:1], records):
         lines = "".join(json.dumps(record) + "\n" for record in some)
         time_command(

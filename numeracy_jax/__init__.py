@@ -20,7 +20,7 @@ def tag(texts: str, scheme: str = "full") -> list[Numeral]: ...  # type: ignore[
 def tag(texts: Iterable[str], scheme: str = "full") -> list[list[Numeral]]: ...
 def tag(texts: Any, scheme: str = "full") -> Any:
     """The typed numerals of a text, or of each of several. "paper" gives the seven classes."""
-    from numeracy_jax.inference.tagger import tag_texts
+    from numeracy_jax.tagger.bundled import tag_texts
 
     if isinstance(texts, str):
         return tag_texts([texts], scheme)[0]
@@ -36,6 +36,6 @@ def tag(texts: Any, scheme: str = "full") -> Any:
 
 def load(path: str | os.PathLike[str], precision: str = "auto") -> "Predictor":
     """The trained model in a workdir or an export."""
-    from numeracy_jax.inference.predictor import Predictor
+    from numeracy_jax.inference.loading import load_predictor
 
-    return Predictor(path, precision)
+    return load_predictor(path, precision)

@@ -7,8 +7,9 @@ import numeracy_jax
 
 PACKAGE = Path(numeracy_jax.__file__).parent
 LAYERS = [
-    *("errors", "numerals", "formats", "models", "pretrained", "data", "tasks"),
-    *("training", "inference", "experiments", "commands", "main"),
+    *("errors", "numerals", "quantities", "formats", "parallel", "models", "pretrained"),
+    *("batching", "data", "tasks", "training", "tagger", "inference", "experiments", "distil"),
+    *("reproduce", "commands", "main"),
 ]
 # The package's own __init__ is the public face of them all.
 MODULES = [file for file in sorted(PACKAGE.rglob("*.py")) if file != PACKAGE / "__init__.py"]

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from numeracy_jax.commands.options import Options
-from numeracy_jax.data.cloze import CLOZE
-from numeracy_jax.data.cloze_questions import ClozeQuestion, official_layout
-from numeracy_jax.data.cloze_statistics import report
+from numeracy_jax.data.cloze.corpus import CLOZE
+from numeracy_jax.data.cloze.questions import ClozeQuestion, official_layout
+from numeracy_jax.data.cloze.statistics import report
 from numeracy_jax.data.corpus import SHARES, Entry, assign_splits
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
@@ -36,14 +36,14 @@ def run(arguments: list[str]) -> None:
 
 def _article_splits(entries: Entries, source: str) -> dict[str, str]:
     """The records' own splits, or if they have none, those that training on them would deal."""
-    own: dict[str, str] = {}
+    given: dict[str, str] = {}
     for _, article, split in entries:
-        if split and own.setdefault(article, split) != split:
+        if split and given.setdefault(article, split) != split:
             raise NumeracyError(
-                f"{source}: the article {article[:40]!r}... is in both {own[article]} and {split}"
+                f"{source}: the article {article[:40]!r}... is in both {given[article]} and {split}"
             )
-    if own or len({entry.group for entry in entries}) < len(SHARES):
-        return own
+    if given or len({entry.group for entry in entries}) < len(SHARES):
+        return given
     dealt = assign_splits(entries, source)
     return {question.article: split for split, questions in dealt.items() for question in questions}
 

@@ -20,11 +20,13 @@ def run(arguments: list[str]) -> None:
     if options.parse(arguments) or not (options.squad and options.titles):
         raise NumeracyError("distil needs --squad and --titles, and takes no other arguments")
 
-    from numeracy_jax.experiments.distillation import Recipe, distil
+    from numeracy_jax.distil.recipe import Recipe, distil
     from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
     scores = distil(options.squad, options.titles, pathlib.Path(options.workdir), Recipe())
     print(
-        json.dumps({name: round(own["six_type_f1"], 2) for name, own in scores.items()}, indent=2)
+        json.dumps(
+            {name: round(metrics["six_type_f1"], 2) for name, metrics in scores.items()}, indent=2
+        )
     )

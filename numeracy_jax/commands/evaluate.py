@@ -11,6 +11,7 @@ from absl import flags
 from numeracy_jax.commands.options import Options
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
+from numeracy_jax.numerals.numeral import Numeral
 
 
 def run(arguments: list[str]) -> None:
@@ -25,23 +26,23 @@ def run(arguments: list[str]) -> None:
         raise NumeracyError("evaluate takes one labelled file or folder")
 
     from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
-    from numeracy_jax.inference.predictor import Predictor
-    from numeracy_jax.inference.tagger import load_tagger
-    from numeracy_jax.tasks.type_metrics import score_types
-    from numeracy_jax.training import hosts, runtime
+    from numeracy_jax.inference.loading import load_predictor, load_tagger
+    from numeracy_jax.parallel import hosts
+    from numeracy_jax.tasks.nuer.metrics import score_types
+    from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
     options.join_hosts()
     if options.model:
         with hosts.failing_together():
-            model = Predictor(options.model, options.precision)
+            model = load_predictor(options.model, options.precision)
         metrics = model.evaluate(paths[0], options.split)
     else:
         with hosts.failing_together():
             records = LABELLED_TEXTS.records(paths[0], options.split)
         tagger = load_tagger("", options.precision)
         texts = [record.text for record in records]
-        found = hosts.share_out(lambda share: msgspec.to_builtins(tagger(share)), texts)
+        found = msgspec.to_builtins(hosts.share_out(tagger, texts, list[Numeral]))
         metrics = score_types(records, found, "full") | {"examples": len(records)}
     if hosts.is_leader():
         with atomic_output(options.output) as stream:

@@ -19,7 +19,7 @@ def run(arguments: list[str]) -> None:
     if len(paths) != 2 or not all(paths):
         raise NumeracyError("export takes a workdir, and a new folder to write")
 
-    from numeracy_jax.inference.export import export
+    from numeracy_jax.inference.export.folder import export
 
     source, out = paths
     export(source, out, with_program=options.format == "stablehlo")

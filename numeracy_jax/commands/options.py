@@ -55,7 +55,7 @@ class Options:
         if 0 < by_hand.count(None) < 3:
             raise NumeracyError("--coordinator, --num_processes and --process_id go together")
         if self.distributed or self.coordinator:
-            from numeracy_jax.training import hosts
+            from numeracy_jax.parallel import hosts
 
             hosts.connect(*by_hand)
 

@@ -26,11 +26,11 @@ def run(arguments: list[str]) -> None:
 
     warn_unless_named_for("jsonl", options.output)
 
-    from numeracy_jax.inference.predictor import Predictor
+    from numeracy_jax.inference.loading import load_predictor
     from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
-    predictor = Predictor(options.model, options.precision)
+    predictor = load_predictor(options.model, options.precision)
     chunks = read_chunks(paths, predictor.task.fields, options.input_format, 2048, are_text=False)
     with atomic_output(options.output) as stream:
         for rows in with_progress(chunks, options.output):

@@ -61,7 +61,7 @@ def run(arguments: list[str]) -> None:
 def _reproduce(options: Options, overrides: dict[str, str]) -> None:
     seeds, paths, workdir = _seeds(options.seeds), _paths(options), find_place(options.workdir)
 
-    from numeracy_jax.experiments.suite_workdir import SuiteRun
+    from numeracy_jax.reproduce.workdir import SuiteRun
     from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
@@ -73,10 +73,10 @@ def _reproduce(options: Options, overrides: dict[str, str]) -> None:
 
 
 def _report(workdir: epath.Path) -> None:
-    from numeracy_jax.experiments.report import compose
-    from numeracy_jax.experiments.report_html import to_html
-    from numeracy_jax.experiments.report_markdown import to_markdown
-    from numeracy_jax.experiments.suite_workdir import read_workdir
+    from numeracy_jax.reproduce.report.html import to_html
+    from numeracy_jax.reproduce.report.markdown import to_markdown
+    from numeracy_jax.reproduce.report.sections import compose
+    from numeracy_jax.reproduce.workdir import read_workdir
 
     blocks = compose(read_workdir(workdir), _FROM_WORKDIR)
     _write(workdir / "report.md", to_markdown(blocks))
@@ -84,9 +84,9 @@ def _report(workdir: epath.Path) -> None:
 
 
 def _record(workdirs: list[str], results: str, page: str) -> None:
-    from numeracy_jax.experiments.report import compose
-    from numeracy_jax.experiments.report_markdown import to_markdown
-    from numeracy_jax.experiments.suite_records import read_records, record
+    from numeracy_jax.reproduce.records import read_records, record
+    from numeracy_jax.reproduce.report.markdown import to_markdown
+    from numeracy_jax.reproduce.report.sections import compose
 
     folder, file = find_place(results), find_place(page)
     if not file.parent.exists():

@@ -19,7 +19,7 @@ from numeracy_jax.commands.streams import (
 )
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
-from numeracy_jax.formats.tagged import WRITERS, Tagged
+from numeracy_jax.formats.writers.table import WRITERS, Tagged
 from numeracy_jax.numerals.numeral import Numeral, Tagger
 from numeracy_jax.numerals.types import SCHEMES
 
@@ -57,8 +57,8 @@ def _tagger(options: Options, paths: list[str]) -> tuple[Tagger, bool]:
     """The tagger, and whether this host is the one that writes."""
     import jax
 
-    from numeracy_jax.inference.tagger import load_tagger
-    from numeracy_jax.training import hosts
+    from numeracy_jax.inference.loading import load_tagger
+    from numeracy_jax.parallel import hosts
 
     options.join_hosts()
     with hosts.failing_together():
@@ -69,8 +69,7 @@ def _tagger(options: Options, paths: list[str]) -> tuple[Tagger, bool]:
         raise NumeracyError("several hosts can't share standard input: name a file")
 
     def together(texts: Sequence[str]) -> list[list[Numeral]]:
-        shared = hosts.share_out(tagger, texts)
-        return [[n if isinstance(n, Numeral) else Numeral(**n) for n in own] for own in shared]
+        return hosts.share_out(tagger, texts, list[Numeral])
 
     return together, hosts.is_leader()
 

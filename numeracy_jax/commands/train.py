@@ -26,7 +26,8 @@ def run(arguments: list[str]) -> None:
 
     from numeracy_jax.experiments import run as experiment
     from numeracy_jax.experiments.config_file import load_config
-    from numeracy_jax.training import hosts, runtime
+    from numeracy_jax.parallel import hosts
+    from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
     config = load_config(options.config, overrides)

@@ -1,1 +1,1 @@
-"""Records, corpora, tokenising and packing."""
+"""Corpora: records, splits and TFDS builders."""

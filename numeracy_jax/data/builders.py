@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import hashlib
 import os
+import pathlib
 import sys
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -20,7 +21,7 @@ from tensorflow_datasets.core.download import downloader
 from tensorflow_datasets.datasets.squad import squad_dataset_builder as squad
 
 import numeracy_jax
-from numeracy_jax.data.cloze import CLOZE
+from numeracy_jax.data.cloze.corpus import CLOZE
 from numeracy_jax.data.corpus import Corpus, assign_splits, data_files, fingerprint
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.data.questions import ALL_QUESTIONS, QUESTIONS
@@ -172,7 +173,7 @@ def _reading_fingerprint(path: str) -> str:
 
 @functools.cache
 def _readers_digest() -> str:
-    package = epath.Path(numeracy_jax.__file__).parent
-    patterns = ("data/*.py", "formats/*.py", "numerals/*.py", "bundled/squad*")
+    package = pathlib.Path(numeracy_jax.__file__).parent
+    patterns = ("data/**/*.py", "formats/**/*.py", "numerals/**/*.py", "bundled/squad*")
     files = sorted(file for pattern in patterns for file in package.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from numeracy_jax.batching.examples import Example, ExampleStore
+from numeracy_jax.batching.packing import Indices, Plan, plan_training
 from numeracy_jax.data.corpus import SAMPLE, Corpus, assign_splits
-from numeracy_jax.data.examples import Example, ExampleStore
-from numeracy_jax.data.packing import Indices, Plan, plan_training
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import DataSettings, RunSettings
 from numeracy_jax.tasks.task import Task
@@ -56,17 +56,16 @@ def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]
     return builder_of(corpus)(data.path).records()
 
 
-def adapt(task: Task[Any, Any], datasets: Datasets) -> Datasets:
-    """Lets the task apply its protocol."""
+def adapt(task: Task[Any, Any], datasets: Datasets) -> tuple[Task[Any, Any], Datasets]:
+    """The task fitted to the data, and the data as the task's protocol presents it."""
     held_out = {name: task.prepare(records) for name, records in datasets.held_out.items()}
     unseen = [record for records in held_out.values() for record in records]
-    train, pretrain = task.fit(
-        task.prepare(datasets.train), task.prepare(datasets.pretrain), unseen
-    )
+    train, pretrain = task.prepare(datasets.train), task.prepare(datasets.pretrain)
+    train, pretrain = task.select(train, pretrain, unseen)
     for name, records in {"train": train, **held_out}.items():
         if not records:
             raise NumeracyError(f"the {name} split has no records that {task.name} can use")
-    return Datasets(train, pretrain, held_out)
+    return task.fit(train, pretrain), Datasets(train, pretrain, held_out)
 
 
 def plan_run(task: Task[Any, Any], datasets: Datasets, settings: RunSettings) -> Plan:
@@ -74,9 +73,9 @@ def plan_run(task: Task[Any, Any], datasets: Datasets, settings: RunSettings) ->
 
     def examples(records: Sequence[Any]) -> Iterator[Example]:
         for start in range(0, len(records), _CHUNK):
-            for own in task.encode(records[start : start + _CHUNK], training=True):
-                counts.append(len(own))
-                yield from own
+            for encoded in task.encode(records[start : start + _CHUNK], training=True):
+                counts.append(len(encoded))
+                yield from encoded
         if not any(counts):
             raise NumeracyError("the training records hold nothing to learn from")
 

@@ -4,28 +4,24 @@ import dataclasses
 import logging
 from typing import Any
 
-import jax
 import ml_collections
 from etils import epath
-from flax import traverse_util
-from jaxtyping import Array
 
 from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets, plan_run
+from numeracy_jax.experiments.setup import build_task, initial_params, loss_function
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.jsonl import write_jsonl
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.model_copy import copy_tagger
 from numeracy_jax.inference.runner import Runner
-from numeracy_jax.inference.tagger import load_tagger
-from numeracy_jax.models.batch import Batch, Params
-from numeracy_jax.pretrained.backbone import load_pretrained
-from numeracy_jax.tasks.task import Loss, Metrics, Prediction, Task, find_task
-from numeracy_jax.training import hosts, runtime
+from numeracy_jax.models.batch import Params
+from numeracy_jax.parallel import hosts
+from numeracy_jax.tasks.task import Metrics, Prediction, Task
+from numeracy_jax.training import runtime
 from numeracy_jax.training.loop import Trainer
-from numeracy_jax.training.step import LossFunction
 
 _log = logging.getLogger(__name__)
 
@@ -47,11 +43,12 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
         _log.info("Running in %s.", folder)
         with hosts.failing_together():
             task, encoder_params = build_task(settings)
-            datasets = adapt(task, load_datasets(task.corpus, settings.data))
+            task, datasets = adapt(task, load_datasets(task.corpus, settings.data))
             runner = Runner(task)
             trainer = _trainer(runner, datasets, settings, folder)
         workdirs.begin(folder, identity)
-        trained = trainer.train(initial_params(task, encoder_params, settings.seed))
+        records = datasets.train + datasets.pretrain
+        trained = trainer.train(initial_params(task, encoder_params, records, settings.seed))
         tests = {
             name: records for name, records in datasets.held_out.items() if name != "validation"
         }
@@ -70,39 +67,6 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
                 _write_model(folder / "model", task, trained.params, settings, results)
                 write_json(folder / "results.json", results)
         return results
-
-
-def build_task(settings: RunSettings) -> tuple[Task[Any, Any], Params]:
-    """The task, and its encoder's pretrained weights."""
-    dtype = runtime.compute_dtype(settings.precision)
-    backbone, params = load_pretrained(
-        settings.encoder, dtype=dtype, dropout=settings.train.dropout
-    )
-    tagger = load_tagger(settings.tagger, settings.precision)
-    return find_task(settings.task)(settings.task_settings, backbone, tagger), params
-
-
-def initial_params(task: Task[Any, Any], pretrained: Params, seed: int) -> Params:
-    """Pretrained weights where there are any, and random ones elsewhere."""
-
-    known = traverse_util.flatten_dict({"encoder": pretrained})
-
-    def draw(key: Array, batch: Batch) -> dict[tuple[str, ...], Array | None]:
-        drawn = traverse_util.flatten_dict(task.model.init(key, batch)["params"])
-        # What isn't returned is never computed.
-        return {path: None if path in known else value for path, value in drawn.items()}
-
-    drawn = jax.device_get(jax.jit(draw)(jax.random.key(seed), task.specimen_batch()))
-    params = {path: known.get(path, value) for path, value in drawn.items()}
-    return task.initialise(traverse_util.unflatten_dict(params))
-
-
-def loss_function(task: Task[Any, Any]) -> LossFunction:
-    def loss(params: Params, batch: Batch, key: Array) -> Loss:
-        outputs: Any = task.model.apply({"params": params}, batch, rngs={"dropout": key})
-        return task.loss(outputs, batch)
-
-    return loss
 
 
 def _earlier_results(folder: epath.Path) -> Results | None:

@@ -18,8 +18,8 @@ from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.places import find_place, is_remote
+from numeracy_jax.parallel import hosts
 from numeracy_jax.tasks.task import find_task
-from numeracy_jax.training import hosts
 
 Identity = dict[str, Any]
 

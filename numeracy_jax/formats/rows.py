@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import TextIO
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.json_rows import read_json_lines, read_json_values
 from numeracy_jax.formats.opening import open_text
+from numeracy_jax.formats.readers.delimited import read_table
+from numeracy_jax.formats.readers.json import read_json_lines, read_json_values
 from numeracy_jax.formats.row import Row
-from numeracy_jax.formats.table_rows import read_table
 
 __all__ = ["FORMATS", "Row", "read_rows"]
 

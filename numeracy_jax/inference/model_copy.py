@@ -8,8 +8,9 @@ from etils import epath
 
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
-from numeracy_jax.inference import cascade, saved_model
+from numeracy_jax.inference import saved_model
 from numeracy_jax.pretrained.hub import public_name
+from numeracy_jax.tagger import cascade
 
 
 def copy_tagger(path: str, target: epath.Path) -> None:

@@ -6,16 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
+from etils import epath
 
-from numeracy_jax.data.examples import ExampleStore, Layout
+from numeracy_jax.batching.examples import ExampleStore, Layout
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.row import Row, respell
-from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.runner import Runner
-from numeracy_jax.inference.stablehlo import named_inputs
-from numeracy_jax.inference.tagger import load_tagger
-from numeracy_jax.tasks.task import Metrics, Prediction
-from numeracy_jax.training import hosts, runtime
+from numeracy_jax.models.batch import Params
+from numeracy_jax.parallel import hosts
+from numeracy_jax.tasks.task import Metrics, Prediction, Task
 
 Given = str | Mapping[str, Any]
 
@@ -25,15 +24,10 @@ _CHUNK = 2048
 class Predictor:
     """Call it on a record, or on many. A bare string stands for `{"text": ...}`."""
 
-    def __init__(self, path: str | os.PathLike[str], precision: str = "auto"):
-        runtime.cache_compilations()
-        self.folder = saved_model.find_model(os.fspath(path))
-        dtype = runtime.compute_dtype(precision)
-        has_own = saved_model.read_manifest(self.folder).has_own_tagger
-        tagger = load_tagger(str(self.folder / saved_model.TAGGER) if has_own else "", precision)
-        self.task, self.params = saved_model.read_model(self.folder, tagger, dtype)
-        self.runner = Runner(self.task)
-        self._replicated = self.runner.replicate(self.params)
+    def __init__(self, task: Task[Any, Any], params: Params, folder: epath.Path):
+        self.task, self.params, self.folder = task, params, folder
+        self.runner = Runner(task)
+        self._replicated = self.runner.replicate(params)
 
     @overload
     def __call__(self, records: Given, top_k: int | None = None) -> Prediction: ...  # type: ignore
@@ -92,7 +86,7 @@ class Predictor:
             raise row.error("it has no numeral for the model to read")
         store = ExampleStore(examples)
         layout = Layout(len(store), store.lengths.max(), store.read_counts.max())
-        return named_inputs(store.collate([[index] for index in range(len(store))], layout))
+        return store.collate([[index] for index in range(len(store))], layout).named_inputs()
 
     def _as_row(self, given: Any, number: int) -> Row:
         fields = given if isinstance(given, Mapping) else {"text": given}

@@ -7,13 +7,13 @@ from typing import Any
 import jax
 import numpy as np
 
-from numeracy_jax.data.examples import Example, ExampleStore, Layout
-from numeracy_jax.data.packing import next_power_of_two, pack, slots_needed
+from numeracy_jax.batching.examples import Example, ExampleStore, Layout
+from numeracy_jax.batching.packing import next_power_of_two, pack, slots_needed
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.models.layers import for_inference
-from numeracy_jax.tasks.task import Metrics, Prediction, Readings, Task
-from numeracy_jax.training import devices, hosts
+from numeracy_jax.parallel import devices, hosts
+from numeracy_jax.tasks.task import ExampleOutputs, Metrics, Prediction, Task
 
 _CHUNK = 2048  # records encoded at a time, which bounds memory
 _GROUP = 4096  # examples packed at a time
@@ -44,7 +44,7 @@ class Runner:
     def predict_together(self, params: Params, records: Sequence[Any]) -> list[Prediction]:
         """Predicts for each record once, with the work shared among the hosts."""
         replicated = self.replicate(params)
-        return hosts.share_out(lambda share: self.predict(replicated, share), records)
+        return hosts.share_out(lambda share: self.predict(replicated, share), records, Prediction)
 
     def predict(
         self, replicated: Params, records: Sequence[Any], top_k: int | None = None
@@ -62,12 +62,12 @@ class Runner:
                 predictions.append(self.task.decode(record, examples, own, top_k))
         return predictions
 
-    def read(self, replicated: Params, examples: list[Example]) -> list[Readings]:
+    def read(self, replicated: Params, examples: list[Example]) -> list[ExampleOutputs]:
         """The model's outputs for each example."""
         if not examples:
             return []
         store = ExampleStore(examples)
-        readings: list[Readings] = [{}] * len(store)
+        readings: list[ExampleOutputs] = [{}] * len(store)
         launched = (
             (rows, self._step(replicated, devices.split_rows(store.collate(rows, layout))))
             for rows, layout in self._batches(store)

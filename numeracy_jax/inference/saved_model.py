@@ -101,7 +101,7 @@ def _read_backbone(folder: epath.Path, family: str, dtype: str) -> Backbone:
 
 
 def _read_params(folder: epath.Path, task: Task[Any, Any]) -> Params:
-    shapes = jax.eval_shape(task.model.init, jax.random.key(0), task.specimen_batch())["params"]
+    shapes = jax.eval_shape(task.model.init, jax.random.key(0), task.example_batch())["params"]
     tensors, family = weights.read_tensors(folder), task.backbone.family
     wanted = {weights.tensor_name(path, family) for path in traverse_util.flatten_dict(shapes)}
     if unused := sorted(tensors.keys() - wanted):

@@ -26,6 +26,22 @@ class Backbone:
         return self.described["model_type"]
 
 
+def empty_backbone(**overrides: Any) -> Backbone:
+    """For a model that runs no encoder. It has no weights, and only the special tokens."""
+    tokenizer = Tokenizer.of_special_tokens()
+    described = {
+        "model_type": "bert",
+        "vocab_size": tokenizer.size,
+        "hidden_size": 0,
+        "num_hidden_layers": 0,
+        "num_attention_heads": 0,
+        "intermediate_size": 0,
+        "max_position_embeddings": 0,
+    }
+    config = read_architecture(described, "no encoder")
+    return Backbone(described, dataclasses.replace(config, **overrides), tokenizer)
+
+
 def load_pretrained(encoder: str, **overrides: Any) -> tuple[Backbone, Params]:
     """Loads a hub name or a folder. `overrides` are fields of the EncoderConfig."""
     folder = hub.locate(encoder)

@@ -57,6 +57,12 @@ class Tokenizer:
         backend = tokenizers.Tokenizer.from_str((folder / "tokenizer.json").read_text())
         return cls(backend, {name: settings[name] for name in _SPECIALS})
 
+    @classmethod
+    def of_special_tokens(cls) -> "Tokenizer":
+        vocabulary = {name: index for index, name in enumerate(_SPECIALS)}
+        backend = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "unk_token"))
+        return cls(backend, {name: name for name in _SPECIALS})
+
     @property
     def size(self) -> int:
         return self._backend.get_vocab_size()

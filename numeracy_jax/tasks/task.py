@@ -1,19 +1,20 @@
-"""What a task is. The trainer and the predictor know no more of one than this."""
+"""What a task is. The trainer, the predictor and the report know no more of one than this."""
 
 import abc
+import dataclasses
 import functools
 import importlib
 import pkgutil
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import flax.linen as nn
 import numpy as np
 from jaxtyping import Array, Float
 
 from numeracy_jax import tasks
+from numeracy_jax.batching.examples import Example, ExampleStore, Layout
 from numeracy_jax.data.corpus import Corpus
-from numeracy_jax.data.examples import Example, ExampleStore, Layout
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs, Params
@@ -24,25 +25,59 @@ Record = TypeVar("Record")
 Settings = TypeVar("Settings")
 
 Loss = tuple[Float[Array, ""], Float[Array, ""]]  # a sum, and the weight to divide it by
-Readings = dict[str, np.ndarray]  # the model's outputs at one example's reads
+ExampleOutputs = dict[str, np.ndarray]  # the model's outputs at one example's slots
 Prediction = dict[str, Any]  # plain JSON values
 Metrics = dict[str, Any]
 
 
-class Task(abc.ABC, Generic[Record, Settings]):
-    """A record flows one way: parse, encode, (pack and step), decode, score."""
+class Outcome(NamedTuple):
+    """How one test record fared, for a report's examples and its paired tests."""
 
-    name: ClassVar[str]  # of its module, whose TASK it is
-    settings_type: ClassVar[type]  # a frozen dataclass: the config's `model` section
+    text: str
+    truth: str
+    guess: str
+    # For each metric, a part and a whole: over a test set, it is the ratio of their sums.
+    scores: dict[str, tuple[float, float]]
+
+
+class Task(abc.ABC, Generic[Record, Settings]):
+    """Everything that is particular to one problem: its data, model, loss and metrics.
+
+    A record flows one way. `parse` (or the corpus) reads it, and `encode` turns it into examples.
+    Generic code packs those into batches and runs `model`. Then `loss` judges the outputs, or
+    `decode` turns them into a prediction, and `score` judges the predictions.
+
+    Before training, a run calls `prepare` on every split, then `select`, `fit` and `initialise`.
+    A task never changes: what it learns from the data goes into the settings of the task that
+    `fit` returns, and settings are saved with the model.
+
+    Attributes:
+        name: that of its module or folder in `tasks/`.
+        purpose: a sentence for the model card.
+        settings_type: a frozen dataclass with defaults, which is the config's `model` section.
+        corpus: how labelled records are read and split.
+        metric: the entry of `score` that picks the best checkpoint.
+        fields: those that a record needs for a prediction.
+        example_record: such a record, for tracing the model and for the model card.
+        one_example_an_epoch: train on one of a record's examples in each epoch, not on all.
+        is_tagger: its predictions are typed `numerals`, so it can replace the bundled tagger.
+    """
+
+    name: ClassVar[str]
+    purpose: ClassVar[str] = ""
+    settings_type: ClassVar[type]
     corpus: ClassVar[Corpus[Any]]
-    metric: ClassVar[str]  # the one that picks the best checkpoint
-    fields: ClassVar[tuple[str, ...]]  # that a record needs for a prediction
-    specimen: ClassVar[dict[str, Any]]  # such a record
-    one_example_an_epoch: ClassVar[bool] = False  # or else all of a record's examples
+    metric: ClassVar[str]
+    fields: ClassVar[tuple[str, ...]]
+    example_record: ClassVar[dict[str, Any]]
+    one_example_an_epoch: ClassVar[bool] = False
+    is_tagger: ClassVar[bool] = False
 
     def __init__(self, settings: Settings, backbone: Backbone, tagger: Tagger):
-        self.settings, self.backbone, self.tagger = settings, backbone, tagger
+        self.settings = settings
+        self.backbone = backbone
         self.tokenizer = backbone.tokenizer
+        self.tagger = tagger
 
     @functools.cached_property
     @abc.abstractmethod
@@ -51,19 +86,25 @@ class Task(abc.ABC, Generic[Record, Settings]):
 
     @abc.abstractmethod
     def parse(self, row: Row) -> Record:
-        """A record to predict for."""
+        """A record to predict for. It has no label."""
 
     @abc.abstractmethod
     def encode(self, records: Sequence[Record], training: bool) -> Iterator[list[Example]]:
-        """Each record's examples. Every example has at least one read."""
+        """Each record's examples: none, one, or one for each window. Each has a read."""
 
     @abc.abstractmethod
-    def loss(self, outputs: Outputs, batch: Batch) -> Loss: ...
+    def loss(self, outputs: Outputs, batch: Batch) -> Loss:
+        """A sum over the filled slots, and its weight. The step divides, after adding devices."""
 
     @abc.abstractmethod
     def decode(
-        self, record: Record, examples: list[Example], readings: list[Readings], top_k: int | None
-    ) -> Prediction: ...
+        self,
+        record: Record,
+        examples: list[Example],
+        outputs: list[ExampleOutputs],
+        top_k: int | None,
+    ) -> Prediction:
+        """One record's prediction, from the outputs for each of its examples."""
 
     @abc.abstractmethod
     def score(self, records: Sequence[Record], predictions: Sequence[Prediction]) -> Metrics:
@@ -73,31 +114,56 @@ class Task(abc.ABC, Generic[Record, Settings]):
         """Labelled records as the task's protocol presents them, in any split."""
         return records
 
-    def fit(
+    def select(
         self, train: list[Record], pretrain: list[Record], held_out: list[Record]
     ) -> tuple[list[Record], list[Record]]:
-        """Picks the records to train and pretrain on, and settles settings that depend on them."""
+        """The records to train on, and those to pretrain on."""
         return train, pretrain
 
-    def initialise(self, params: Params) -> Params:
-        """Improves on the random start of the head, given the pretrained encoder."""
+    def fit(self, train: list[Record], pretrain: list[Record]) -> Self:
+        """The task with the settings that depend on its training data, such as a list of labels."""
+        return self
+
+    def initialise(self, params: Params, records: list[Record]) -> Params:
+        """Improves on the head's random start, given the encoder and the training records."""
         return params
 
     def as_transformers(self) -> tuple[str, dict[str, Any]] | None:
         """The transformers head that this model is, if any, and its entries for config.json."""
         return None
 
-    def specimen_batch(self) -> Batch:
+    def caveats(self) -> list[str]:
+        """What a reader of this model's scores must know, for the model card."""
+        return []
+
+    @classmethod
+    def runs_encoder(cls, settings: Settings) -> bool:
+        """A run loads no encoder for a model that would ignore it."""
+        return True
+
+    @classmethod
+    def outcome(cls, record: dict[str, Any], prediction: Prediction) -> Outcome:
+        """Judges a line of `test_predictions.jsonl.gz`. Only rows of the suite need this."""
+        raise NumeracyError(f"{cls.name} doesn't define `outcome`, which the report needs")
+
+    def with_settings(self, **changes: Any) -> Self:
+        settings = dataclasses.replace(self.settings, **changes)  # type: ignore[type-var]
+        return type(self)(settings, self.backbone, self.tagger)
+
+    def example_batch(self) -> Batch:
         """A batch with the right fields, for tracing the model."""
-        record = self.parse(Row(self.specimen, "the specimen"))
+        record = self.parse(Row(self.example_record, "the example record"))
         store = ExampleStore(next(self.encode([record], training=False)))
         smallest = Layout(1, int(store.lengths[0]), int(store.read_counts[0]))
         return store.collate([[0]], smallest)
 
 
 def find_task(name: str) -> type[Task[Any, Any]]:
-    if name in (module.name for module in pkgutil.iter_modules(tasks.__path__)):
-        module = importlib.import_module(f"{tasks.__name__}.{name}")
-        if hasattr(module, "TASK"):
-            return module.TASK
+    """The `TASK` of tasks/NAME.py, or of tasks/NAME/task.py."""
+    for found in pkgutil.iter_modules(tasks.__path__):
+        if found.name == name:
+            path = f"{name}.task" if found.ispkg else name
+            module = importlib.import_module(f"{tasks.__name__}.{path}")
+            if hasattr(module, "TASK"):
+                return module.TASK
     raise NumeracyError(f"unknown task {name!r}")

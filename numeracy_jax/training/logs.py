@@ -9,7 +9,7 @@ from etils import epath
 
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.jsonl import write_jsonl
-from numeracy_jax.training import hosts
+from numeracy_jax.parallel import hosts
 from numeracy_jax.training.board import open_board
 
 

@@ -15,18 +15,19 @@ import jax
 import numpy as np
 from etils import epath
 
-from numeracy_jax.data.packing import Plan
+from numeracy_jax.batching.feed import Feed
+from numeracy_jax.batching.packing import Plan
 from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.models.batch import Params
-from numeracy_jax.training import devices, hosts, runtime
+from numeracy_jax.parallel import devices, hosts
+from numeracy_jax.training import runtime
 from numeracy_jax.training.checkpoints import Checkpoints
-from numeracy_jax.training.feed import Feed
 from numeracy_jax.training.logs import Logs
 from numeracy_jax.training.settings import TrainSettings
 from numeracy_jax.training.step import (
-    Controls,
     LossFunction,
     Report,
+    StepInputs,
     TrainState,
     learning_rate,
     train_step,
@@ -69,7 +70,7 @@ class Trainer:
         self._steps = min(plan.steps, settings.max_steps or plan.steps)
         every = settings.evaluate_every
         self._validates_at = range(every, plan.steps, every) if every else plan.epoch_ends
-        self._feed = Feed(plan, settings)
+        self._feed = Feed(plan, settings.batch_size, settings.accumulation)
         step = functools.partial(train_step, loss, settings, self._feed.parts)
         self._step = devices.across_all_devices(step)
         self._terminated = threading.Event()
@@ -108,11 +109,11 @@ class Trainer:
 
     def _run(self, state: TrainState) -> None:
         steps = range(self._progress.steps, self._steps)
-        compiled = devices.compiled(self._step, state, self._feed.batch(0), self._controls(0))
+        compiled = devices.compiled(self._step, state, self._feed.batch(0), self._step_inputs(0))
         pending: list[Report] = []
         heap, clock = runtime.Heap(), time.perf_counter()
         for step, batch in zip(steps, self._feed.batches(steps), strict=True):
-            state, report = compiled(state, batch, self._controls(step))
+            state, report = compiled(state, batch, self._step_inputs(step))
             if jax.default_backend() == "cpu":  # a waiting step would claim its own buffers
                 jax.block_until_ready(report)
                 heap.release_stranded_memory()
@@ -135,11 +136,11 @@ class Trainer:
                 raise _preempted(done)
             clock = time.perf_counter()
 
-    def _controls(self, step: int) -> Controls:
+    def _step_inputs(self, step: int) -> StepInputs:
         rate = learning_rate(self._settings, step, self._steps)
         wants_to_stop = np.int32(self._terminated.is_set())
         values: Any = np.uint32(self._seed), np.int32(step), np.float32(rate), wants_to_stop
-        return Controls(*devices.to_each(values))
+        return StepInputs(*devices.to_each(values))
 
     def _record(self, pending: list[Report]) -> bool:
         """Logs the pending step, if there is one, and says whether the hosts agreed to stop."""

@@ -9,7 +9,7 @@ import optax
 from jaxtyping import Array, Float, Int
 
 from numeracy_jax.models.batch import Batch, Params
-from numeracy_jax.training import devices
+from numeracy_jax.parallel import devices
 from numeracy_jax.training.settings import TrainSettings
 
 Scalar = Float[Array, ""]
@@ -24,7 +24,7 @@ class TrainState(NamedTuple):
     nu: Params
 
 
-class Controls(NamedTuple):
+class StepInputs(NamedTuple):
     """What varies between steps and runs. As arguments, they let runs share one compilation."""
 
     seed: Int[Array, ""]
@@ -52,23 +52,23 @@ def train_step(
     parts: int,  # in which the batch's rows are taken
     state: TrainState,
     batch: Batch,
-    controls: Controls,
+    inputs: StepInputs,
 ) -> tuple[TrainState, Report]:
-    key = jax.random.fold_in(jax.random.key(controls.seed), controls.step)
+    key = jax.random.fold_in(jax.random.key(inputs.seed), inputs.step)
     key = jax.random.fold_in(key, devices.index())
     sums = _accumulate(loss, parts, state.params, batch, key)
-    ((loss_sum, weight), grads), must_stop = devices.total((sums, controls.wants_to_stop))
+    ((loss_sum, weight), grads), must_stop = devices.total((sums, inputs.wants_to_stop))
 
     weight = jnp.maximum(weight, 1)
     norm = optax.tree.norm(grads) / weight
     scale = settings.clip_norm / jnp.maximum(norm, settings.clip_norm) / weight
-    moments = optax.ScaleByAdamState(controls.step, state.mu, state.nu)
+    moments = optax.ScaleByAdamState(inputs.step, state.mu, state.nu)
     updates, moments = _ADAM.update(optax.tree.scale(scale, grads), moments)
 
     def updated(path: tuple[Any, ...], value: Array, update: Array) -> Array:
         factor = 1.0 if path[0].key == "encoder" else settings.head_rate_factor
         decay = settings.weight_decay if path[-1].key == "kernel" else 0.0
-        return value - controls.learning_rate * factor * (update + decay * value)
+        return value - inputs.learning_rate * factor * (update + decay * value)
 
     params = jax.tree.map_with_path(updated, state.params, updates)
     return TrainState(params, moments.mu, moments.nu), Report(loss_sum / weight, norm, must_stop)

@@ -34,8 +34,8 @@ def finish(*processes):
 def _obey(commands, fatal_step, signal):
     import jax
 
+    from numeracy_jax.batching.feed import Feed
     from numeracy_jax.main import main
-    from numeracy_jax.training.feed import Feed
 
     batches = Feed.batches
 

@@ -7,7 +7,7 @@ from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.experiments.config import DataSettings, read_config
 from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.experiments.datasets import Datasets, load_datasets, plan_run
-from numeracy_jax.experiments.run import build_task
+from numeracy_jax.experiments.setup import build_task
 
 
 def test_more_training_data_never_brings_in_held_out_records(tmp_path):

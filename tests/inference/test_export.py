@@ -9,12 +9,12 @@ import numeracy_jax
 from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.experiments.run import run
 from numeracy_jax.formats.row import Row
-from numeracy_jax.inference import export as exports
 from numeracy_jax.inference import saved_model
-from numeracy_jax.inference.export import export
+from numeracy_jax.inference.export import folder as exports
+from numeracy_jax.inference.export.folder import export
 from numeracy_jax.inference.runner import Runner
-from numeracy_jax.inference.tagger import BUNDLED_TAGGER
-from numeracy_jax.training import devices
+from numeracy_jax.parallel import devices
+from numeracy_jax.tagger.bundled import BUNDLED_TAGGER
 from tests.fixtures.saved import FORMAT_1, assert_matches, expected
 from tests.inference.untrained import new_task, random_params
 
@@ -75,8 +75,8 @@ def test_a_model_of_our_own_predicts_the_same_once_exported(tmp_path, name, sett
 
     model = numeracy_jax.load(tmp_path / "out", "float32")
     task.tagger = model.task.tagger
-    record = task.parse(Row(task.specimen, "test"))
-    assert [model(task.specimen)] == Runner(task).predict(devices.replicate(params), [record])
+    record = task.parse(Row(task.example_record, "test"))
+    assert [model(task.example_record)] == Runner(task).predict(devices.replicate(params), [record])
     assert "bundled sample" in (tmp_path / "out" / "README.md").read_text()
     assert f"numeracy-{name}" in (tmp_path / "out" / "config.json").read_text()
 

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from numeracy_jax.data.examples import ExampleStore, Layout
-from numeracy_jax.experiments.run import loss_function
-from numeracy_jax.inference import stablehlo
+from numeracy_jax.batching.examples import ExampleStore, Layout
+from numeracy_jax.experiments.setup import loss_function
+from numeracy_jax.inference.export import stablehlo
 from numeracy_jax.inference.runner import Runner
-from numeracy_jax.tasks import cloze
-from numeracy_jax.training import devices
+from numeracy_jax.models.batch import Batch
+from numeracy_jax.parallel import devices
+from numeracy_jax.tasks.cloze import task as cloze
 from numeracy_jax.training.settings import TrainSettings
-from numeracy_jax.training.step import Controls, TrainState, train_step
+from numeracy_jax.training.step import StepInputs, TrainState, train_step
 from tests.fixtures.saved import FORMAT_1
 from tests.inference.untrained import new_task, random_params
 
@@ -32,7 +33,8 @@ VARIANTS = [
 def fitted(name, dtype, settings):
     task = new_task(name, dtype, **settings)
     records = task.corpus.records(str(FORMAT_1 / f"{DATA[name]}.jsonl"), "train")
-    return task, task.fit(task.prepare(records), [], [])[0]
+    records = task.prepare(records)
+    return task.fit(records, []), records
 
 
 def test_the_exported_program_runs_on_inputs_of_any_size(saved, numeracy, tmp_path):
@@ -48,7 +50,7 @@ def test_the_exported_program_runs_on_inputs_of_any_size(saved, numeracy, tmp_pa
         record = {"question": "When?", "context": "In 1991 they sold 41 seats. " * repeats}
         inputs = model.encode(record)
         outputs = program.call(tensors, inputs)
-        ours = jax.jit(model.runner.forward)(model.params, stablehlo.as_batch(inputs))
+        ours = jax.jit(model.runner.forward)(model.params, Batch.from_named_inputs(inputs))
         np.testing.assert_allclose(outputs["logits"], ours["logits"], atol=1e-4)
         if repeats == 1:
             first = inputs["reads"][0, outputs["start"][0].argmax()]
@@ -82,6 +84,6 @@ def test_every_train_and_predict_step_lowers_for_a_tpu(monkeypatch, name, settin
     parts = 2 if name == "jem" else 1
     train = functools.partial(train_step, loss_function(task), TrainSettings(), parts)
     state = devices.to_each(TrainState(params, params, params))
-    controls = devices.to_each(Controls(np.uint32(0), np.int32(0), np.float32(1), np.int32(0)))
-    lowered = for_tpu(devices.across_all_devices(train), state, batch(True), controls)
+    inputs = devices.to_each(StepInputs(np.uint32(0), np.int32(0), np.float32(1), np.int32(0)))
+    lowered = for_tpu(devices.across_all_devices(train), state, batch(True), inputs)
     assert "stablehlo.all_reduce" in lowered

@@ -26,6 +26,6 @@ def new_task(name, dtype="float32", **settings):
 
 
 def random_params(task):
-    shapes = jax.eval_shape(task.model.init, jax.random.key(0), task.specimen_batch())["params"]
+    shapes = jax.eval_shape(task.model.init, jax.random.key(0), task.example_batch())["params"]
     normal = np.random.default_rng(0).normal
     return jax.tree.map(lambda like: normal(0, 0.3, like.shape).astype(np.float32), shapes)

@@ -13,8 +13,9 @@ import torch
 import transformers
 
 import numeracy_jax
-from numeracy_jax.inference import saved_model, stablehlo
-from numeracy_jax.inference.export import export
+from numeracy_jax.inference import saved_model
+from numeracy_jax.inference.export.folder import export
+from numeracy_jax.models.batch import Batch
 from numeracy_jax.pretrained.architecture import FAMILIES
 from numeracy_jax.pretrained.backbone import load_pretrained
 from numeracy_jax.tasks.task import find_task
@@ -53,7 +54,7 @@ def our_logits(folder, record):
     """The inputs, and the logits at their reads."""
     model = numeracy_jax.load(folder, "float32")
     inputs = model.encode(record)
-    outputs = jax.jit(model.runner.forward)(model.params, stablehlo.as_batch(inputs))
+    outputs = jax.jit(model.runner.forward)(model.params, Batch.from_named_inputs(inputs))
     return inputs, np.asarray(outputs["logits"][0])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import jax
 import numpy as np
 
-from numeracy_jax.data.examples import Example, ExampleStore, Layout
+from numeracy_jax.batching.examples import Example, ExampleStore, Layout
 from numeracy_jax.models.encoder import Encoder
 
 STORED = Path(__file__).with_name("transformers_states.json")

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import pytest
 
-from numeracy_jax.experiments import published
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.report import compose
-from numeracy_jax.experiments.report_blocks import Chart
-from numeracy_jax.experiments.report_claims import OUR_CLAIMS, PAPERS_CLAIMS
-from numeracy_jax.experiments.report_html import to_html
-from numeracy_jax.experiments.report_markdown import to_markdown
-from numeracy_jax.experiments.report_svg import draw
-from numeracy_jax.experiments.suite import SUITE
-from numeracy_jax.experiments.suite_findings import Findings
-from numeracy_jax.experiments.suite_outcomes import Outcome
-from numeracy_jax.experiments.suite_summary import Summary, pack
 from numeracy_jax.experiments.workdir import identify
 from numeracy_jax.main import main
+from numeracy_jax.reproduce import published
+from numeracy_jax.reproduce.findings import Findings
+from numeracy_jax.reproduce.report.blocks import Chart
+from numeracy_jax.reproduce.report.claims import OUR_CLAIMS, PAPERS_CLAIMS
+from numeracy_jax.reproduce.report.html import to_html
+from numeracy_jax.reproduce.report.markdown import to_markdown
+from numeracy_jax.reproduce.report.sections import compose
+from numeracy_jax.reproduce.report.svg import draw
+from numeracy_jax.reproduce.suite import SUITE
+from numeracy_jax.reproduce.summary import Summary, pack
+from numeracy_jax.tasks.task import Outcome
 
 ROOT = Path(__file__).parents[2]
 SMALL = {row.name: row for row in SUITE if row.preset == "small"}
@@ -118,7 +118,7 @@ def test_only_a_model_without_an_encoder_meets_a_rival_of_another_preset():
     def gains(claim):
         return re.findall(rf"\| {claim}(?: \(.*?\))? \| \S+ \| (\w+) \|.*?\|.*?\| (\S+) ", page)
 
-    assert gains("Our chooser beats NEMo") == [("small", "+40.00"), ("paper", "+20.00")]
+    assert gains("Our cloze model beats NEMo") == [("small", "+40.00"), ("paper", "+20.00")]
     assert gains("NEMo beats vanilla BERT") == [("paper", "+10.00")]
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from numeracy_jax.experiments.report_statistics import (
+from numeracy_jax.reproduce.report.statistics import (
     Gain,
     mean_and_spread,
     paired_bootstrap,

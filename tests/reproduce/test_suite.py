@@ -8,9 +8,9 @@ from etils import epath
 from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.errors import Preempted
 from numeracy_jax.experiments import run as experiment
-from numeracy_jax.experiments import suite_workdir
-from numeracy_jax.experiments.suite_summary import summarise
 from numeracy_jax.main import main
+from numeracy_jax.reproduce import workdir as suite_workdir
+from numeracy_jax.reproduce.summary import summarise
 from numeracy_jax.training import runtime
 
 ROWS = ("nuer", "jem_baseline", "fitb_baseline", "cloze_bert")  # one for each task
@@ -90,7 +90,7 @@ def test_the_report_has_every_part(suite):
 
 def test_what_is_done_is_not_run_again(suite, suite_flags, monkeypatch):
     monkeypatch.delattr(experiment, "build_task")
-    monkeypatch.delattr("numeracy_jax.experiments.suite_surveys.load_datasets")
+    monkeypatch.delattr("numeracy_jax.reproduce.surveys.load_datasets")
     before = (suite / "report.md").read_text()
     for flags in (suite_flags, ["--report_only"]):
         (suite / "report.md").unlink()

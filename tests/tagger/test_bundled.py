@@ -9,9 +9,9 @@ import pytest
 import numeracy_jax
 from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
-from numeracy_jax.inference.tagger import BUNDLED_TAGGER
 from numeracy_jax.numerals.types import SCHEMES
-from numeracy_jax.tasks.type_metrics import score_types
+from numeracy_jax.tagger.bundled import BUNDLED_TAGGER
+from numeracy_jax.tasks.nuer.metrics import score_types
 
 CASES = list(
     map(json.loads, pathlib.Path(__file__).with_name("types.jsonl").read_text().splitlines())

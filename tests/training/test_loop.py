@@ -12,8 +12,8 @@ import optax
 import pytest
 from etils import epath
 
-from numeracy_jax.data.examples import Example, ExampleStore
-from numeracy_jax.data.packing import plan_training
+from numeracy_jax.batching.examples import Example, ExampleStore
+from numeracy_jax.batching.packing import plan_training
 from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.training.loop import Trainer
 from numeracy_jax.training.settings import TrainSettings
@@ -46,8 +46,8 @@ def plan(poisoned_step=None):
 
 
 def loss(params, batch, key):
-    guesses = batch.facts["x"] @ params["encoder"]["kernel"] + params["encoder"]["bias"]
-    return ((guesses - batch.facts["y"]) ** 2 * batch.filled).sum(), batch.filled.sum()
+    guesses = batch.features["x"] @ params["encoder"]["kernel"] + params["encoder"]["bias"]
+    return ((guesses - batch.features["y"]) ** 2 * batch.filled).sum(), batch.filled.sum()
 
 
 def train(workdir, validate=lambda _: (0.0, {}), batches=None, start=START, loss=loss, **changes):

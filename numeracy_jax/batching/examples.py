@@ -1,0 +1,127 @@
+"""Tokenised examples, and the store that lays them out as batches."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Int
+from numpy.typing import ArrayLike
+
+from numeracy_jax.models.batch import Batch, Tokens
+
+Integers = Sequence[int] | Int[np.ndarray, " n"]
+
+
+class Example(NamedTuple):
+    """One input to the encoder. It is never split between rows."""
+
+    ids: Integers
+    reads: Integers  # the positions at which the head reads
+    features: Mapping[str, ArrayLike]  # an entry for each read
+    sides: Integers | None = None
+    entities: Integers | None = None
+    parts: Integers | None = None  # 0, 0, 1, 1, 2, ...: texts that don't attend to each other
+    note: Any = None  # for the task to use when it decodes
+
+
+class Layout(NamedTuple):
+    """The shape of a batch."""
+
+    rows: int
+    length: int
+    slots: int
+
+
+class ExampleStore:
+    """Examples end to end in a few flat arrays: compact, and collated without a Python loop."""
+
+    def __init__(self, examples: Iterable[Example]):
+        stream = iter(examples)
+        blocks = [_flatten(b) for b in iter(lambda: list(itertools.islice(stream, 4096)), [])]
+        columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        self.lengths, self.read_counts = columns.pop("lengths"), columns.pop("read_counts")
+        self._reads = columns.pop("reads")
+        self._tokens = {name: columns.pop(name) for name in Tokens._fields}
+        self._features = {name.removeprefix("feature:"): column for name, column in columns.items()}
+        self._token_starts, self._read_starts = _starts(self.lengths), _starts(self.read_counts)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def collate(self, rows: Sequence[Sequence[int]], layout: Layout) -> Batch:
+        """Lays out the examples that `rows` lists, and pads the rest."""
+        members = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+        sizes = np.array([len(row) for row in rows], np.int64)
+        row_of = np.repeat(np.arange(len(rows)), sizes)
+
+        def before_in_row(counts: np.ndarray) -> np.ndarray:
+            before = _starts(counts)
+            return before - before[np.repeat(_starts(sizes), sizes)]
+
+        def spread(values: np.ndarray, counts: np.ndarray, width: int) -> Any:  # for a Batch
+            grid = np.zeros((layout.rows, width, *values.shape[1:]), values.dtype)
+            grid[np.repeat(row_of, counts), _ranges(before_in_row(counts), counts)] = values
+            return grid
+
+        lengths, counts = self.lengths[members], self.read_counts[members]
+        at = _ranges(self._token_starts[members], lengths)
+        tokens = {name: column[at] for name, column in self._tokens.items()}
+        part_counts = tokens["segments"][np.cumsum(lengths) - 1]
+        tokens["segments"] += np.repeat(before_in_row(part_counts), lengths)
+
+        at = _ranges(self._read_starts[members], counts)
+        reads = self._reads[at] + np.repeat(before_in_row(lengths), counts)
+        owners = np.repeat(before_in_row(np.ones_like(counts)) + 1, counts)
+        return Batch(
+            Tokens(*(spread(column, lengths, layout.length) for column in tokens.values())),
+            spread(reads.astype(np.int32), counts, layout.slots),
+            spread(owners.astype(np.int32), counts, layout.slots),
+            {
+                name: spread(column[at], counts, layout.slots)
+                for name, column in self._features.items()
+            },
+        )
+
+    def slots_of(self, rows: Sequence[Sequence[int]]) -> Iterator[tuple[int, tuple[int, slice]]]:
+        """Each example that `collate` placed, and the index of its slots in the batch."""
+        for row, members in enumerate(rows):
+            ends = itertools.accumulate(self.read_counts[list(members)].tolist(), initial=0)
+            for member, (start, end) in zip(members, itertools.pairwise(ends), strict=True):
+                yield member, (row, slice(start, end))
+
+
+def _flatten(examples: list[Example]) -> dict[str, np.ndarray]:
+    def joined(parts: Iterable[ArrayLike]) -> np.ndarray:
+        column = np.concatenate(list(parts))
+        return column.astype(np.float32 if column.dtype.kind == "f" else np.int32)
+
+    def per_token(field: str) -> np.ndarray:
+        given = [getattr(example, field) for example in examples]
+        if all(values is None for values in given):
+            return np.zeros(lengths.sum(), np.int32)
+        return joined([0] * n if v is None else v for v, n in zip(given, lengths, strict=True))
+
+    lengths = np.array([len(example.ids) for example in examples])
+    segments = per_token("parts") + 1
+    begins = np.diff(segments, prepend=0) != 0
+    begins[_starts(lengths)] = True
+    index = np.arange(len(segments), dtype=np.int32)
+    return {
+        "lengths": lengths,
+        "read_counts": np.array([len(example.reads) for example in examples]),
+        "reads": joined(example.reads for example in examples),
+        "segments": segments,
+        "positions": index - np.maximum.accumulate(index * begins),
+        **{field: per_token(field) for field in ("ids", "sides", "entities")},
+        **{f"feature:{n}": joined(e.features[n] for e in examples) for n in examples[0].features},
+    }
+
+
+def _starts(counts: np.ndarray) -> np.ndarray:
+    return np.cumsum(counts) - counts
+
+
+def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Every range(start, start + count), end to end."""
+    return np.arange(counts.sum()) + np.repeat(starts - _starts(counts), counts)

@@ -1,0 +1,125 @@
+"""Decides which examples share a row, and which rows share a batch."""
+
+import bisect
+import collections
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Int
+
+from numeracy_jax.batching.examples import ExampleStore, Layout
+from numeracy_jax.models.batch import Batch
+
+Indices = Int[np.ndarray, " examples"]
+
+_GOOD_FILL = 0.93  # the share of real tokens at which we stop trying longer rows
+_WORTH_LONGER_ROWS = 0.02  # a gain in that share
+_SHORTEST_ROW = 64
+
+
+def pack(members: Indices, lengths: Indices, row_length: int) -> list[list[int]]:
+    """Fills row after row, always with the longest example that still fits."""
+    waiting = collections.defaultdict(list)
+    for member, length in zip(members.tolist(), lengths[members].tolist(), strict=True):
+        waiting[length].append(member)
+    available = sorted(waiting)
+    if available and available[-1] > row_length:
+        raise ValueError(f"an example of {available[-1]} tokens won't fit a row of {row_length}")
+    rows = []
+    while available:
+        row, room = [], row_length
+        while fitting := bisect.bisect_right(available, room):
+            length = available[fitting - 1]
+            row.append(waiting[length].pop())
+            room -= length
+            if not waiting[length]:
+                del available[fitting - 1]
+        rows.append(row)
+    return rows
+
+
+def slots_needed(store: ExampleStore, rows: Sequence[Sequence[int]], row_length: int) -> int:
+    """Rounded up, so that other data and other seeds reuse the compiled step."""
+    counts = store.read_counts.tolist()
+    most = max(sum(counts[member] for member in row) for row in rows)
+    rounded = max(8, next_power_of_two(most))
+    return min(rounded, row_length) if most <= row_length else rounded
+
+
+def next_power_of_two(n: int) -> int:
+    return 1 << max(n - 1, 0).bit_length()
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """Every batch of a training run. It depends on the seed, and not on the devices."""
+
+    store: ExampleStore
+    rows: list[list[int]]
+    layout: Layout
+    members: Indices  # every epoch's examples
+    epoch_ends: list[int]  # the step that finishes each
+
+    @property
+    def steps(self) -> int:
+        return math.ceil(len(self.rows) / self.layout.rows)
+
+    def rows_at(self, step: int) -> list[list[int]]:
+        return self.rows[step * self.layout.rows : (step + 1) * self.layout.rows]
+
+    def tokens_at(self, step: int) -> int:
+        return sum(int(self.store.lengths[row].sum()) for row in self.rows_at(step))
+
+    def batch(self, step: int, part: int = 0, parts: int = 1, rows: int | None = None) -> Batch:
+        """One of `parts` shares of the step's batch, padded to `rows` rows."""
+        layout = self.layout._replace(rows=rows or self.layout.rows)
+        return self.store.collate(self.rows_at(step)[part::parts], layout)
+
+    def batch_size_for(self, rows: int) -> int | None:
+        """A small batch size that packs into at least `rows` rows, if the data allows one."""
+        lengths = self.store.lengths[self.members]
+        size = max(1, int(rows * _GOOD_FILL * max(lengths.max(), _SHORTEST_ROW) / lengths.mean()))
+        while _choose_shape(self.store.lengths, self.members, size)[0] < rows:
+            if size >= len(self.members):
+                return None
+            size += math.ceil(size / 16)
+        return size
+
+
+def plan_training(
+    store: ExampleStore, epochs: Sequence[Indices], batch_size: int, seed: int
+) -> Plan:
+    """Packs and shuffles each epoch's examples, for batches of `batch_size` on average."""
+    random = np.random.default_rng(seed)
+    everyone = np.concatenate(epochs)
+    batch_rows, row_length = _choose_shape(store.lengths, everyone, batch_size)
+    rows, ends = [], []
+    for members in epochs:
+        packed = pack(random.permutation(members), store.lengths, row_length)
+        rows += [packed[index] for index in random.permutation(len(packed))]
+        ends.append(math.ceil(len(rows) / batch_rows))
+    layout = Layout(batch_rows, row_length, slots_needed(store, rows, row_length))
+    return Plan(store, rows, layout, everyone, ends)
+
+
+def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[int, int]:
+    """The shortest rows that pack well, since attention costs the square of their length."""
+    shortest = max(int(lengths[members].max()), _SHORTEST_ROW)
+    trial = np.random.default_rng(0).permutation(members)[:20_000]
+    batch_tokens = lengths[trial].mean() * min(batch_size, len(members))
+    most_rows = max(1, int(batch_tokens / _GOOD_FILL / shortest))
+    # Round counts divide evenly among devices.
+    granule = max(4, next_power_of_two(most_rows) // 8) if most_rows >= 4 else 1
+    best_fill = 0.0
+    for rows in range(most_rows // granule * granule, 0, -granule):
+        needed = max(batch_tokens / rows / 0.98, lengths[members].max())
+        step = 8 if needed > 128 else 4  # rounding a short row further would swell the batch
+        length = math.ceil(needed / step) * step
+        fill = lengths[trial].sum() / (length * len(pack(trial, lengths, length)))
+        if fill >= _GOOD_FILL:
+            return rows, length
+        if fill > best_fill + _WORTH_LONGER_ROWS:
+            best_fill, best = fill, (rows, length)
+    return best

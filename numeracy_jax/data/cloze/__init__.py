@@ -1,0 +1,1 @@
+"""Cloze questions: NQuAD's own, and those built from news."""

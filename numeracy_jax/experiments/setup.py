@@ -1,0 +1,54 @@
+"""Builds what a config describes: its task, the first weights and the loss."""
+
+from typing import Any
+
+import jax
+from flax import traverse_util
+from jaxtyping import Array
+
+from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.inference.loading import load_tagger
+from numeracy_jax.models.batch import Batch, Params
+from numeracy_jax.pretrained.backbone import empty_backbone, load_pretrained
+from numeracy_jax.tasks.task import Loss, Task, find_task
+from numeracy_jax.training import runtime
+from numeracy_jax.training.step import LossFunction
+
+
+def build_task(settings: RunSettings) -> tuple[Task[Any, Any], Params]:
+    """The task, not yet fitted to its data, and its encoder's pretrained weights."""
+    task_type = find_task(settings.task)
+    options = {
+        "dtype": runtime.compute_dtype(settings.precision),
+        "dropout": settings.train.dropout,
+    }
+    if task_type.runs_encoder(settings.task_settings):
+        backbone, params = load_pretrained(settings.encoder, **options)
+    else:
+        backbone, params = empty_backbone(**options), {}
+    tagger = load_tagger(settings.tagger, settings.precision)
+    return task_type(settings.task_settings, backbone, tagger), params
+
+
+def initial_params(
+    task: Task[Any, Any], pretrained: Params, records: list[Any], seed: int
+) -> Params:
+    """Pretrained weights where there are any, and random ones elsewhere."""
+    known = traverse_util.flatten_dict({"encoder": pretrained})
+
+    def draw(key: Array, batch: Batch) -> dict[tuple[str, ...], Array | None]:
+        drawn = traverse_util.flatten_dict(task.model.init(key, batch)["params"])
+        # What isn't returned is never computed.
+        return {path: None if path in known else value for path, value in drawn.items()}
+
+    drawn = jax.device_get(jax.jit(draw)(jax.random.key(seed), task.example_batch()))
+    params = {path: known.get(path, value) for path, value in drawn.items()}
+    return task.initialise(traverse_util.unflatten_dict(params), records)
+
+
+def loss_function(task: Task[Any, Any]) -> LossFunction:
+    def loss(params: Params, batch: Batch, key: Array) -> Loss:
+        outputs: Any = task.model.apply({"params": params}, batch, rngs={"dropout": key})
+        return task.loss(outputs, batch)
+
+    return loss

@@ -1,0 +1,49 @@
+"""What the terminal and the web page share: a colour for each type, and text made safe to show."""
+
+import re
+from collections.abc import Callable
+
+from numeracy_jax.formats.writers.record import Tagged
+from numeracy_jax.numerals.numeral import Numeral
+
+# Backgrounds for black text, all from the 256 colours that terminals have.
+_COLORS: dict[str | None, tuple[int, str]] = {
+    "YEAR": (117, "#87d7ff"),
+    "COUNT": (221, "#ffd75f"),
+    "PERCENTAGE": (183, "#d7afff"),
+    "AGE": (210, "#ff8787"),
+    "SIZE": (122, "#87ffd7"),
+    "DATE": (215, "#ffaf5f"),
+    "MONEY": (113, "#87d75f"),
+    "DURATION": (218, "#ffafd7"),
+    "TIME": (111, "#87afff"),
+    "ERA": (180, "#d7af87"),
+    "ORDINAL": (192, "#d7ff87"),
+    "NAME": (152, "#afd7d7"),
+}
+_GREY = (252, "#d0d0d0")
+
+# Control codes, and the bidirectional overrides that would reorder what follows them.
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def terminal_color(number_type: str | None) -> int:
+    return _COLORS.get(number_type, _GREY)[0]
+
+
+def web_color(number_type: str | None) -> str:
+    return _COLORS.get(number_type, _GREY)[1]
+
+
+def show_controls(text: str) -> str:
+    """Spells out control characters other than the tab, as Python's escapes."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def highlight(record: Tagged, escape: Callable[[str], str], mark: Callable[[Numeral], str]) -> str:
+    """The text, with each numeral given to `mark` and each stretch between them to `escape`."""
+    pieces, position = [], 0
+    for numeral in record.numerals:
+        pieces += [escape(record.text[position : numeral.start]), mark(numeral)]
+        position = numeral.end
+    return "".join(pieces) + escape(record.text[position:])

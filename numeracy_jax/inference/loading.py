@@ -1,0 +1,64 @@
+"""Opens a predictor or a tagger. Each may hold the other, so one module opens both."""
+
+import functools
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from numeracy_jax.errors import NumeracyError
+from numeracy_jax.formats.places import find_place
+from numeracy_jax.inference.damage import damage_reported
+from numeracy_jax.numerals.numeral import Numeral, Tagger
+from numeracy_jax.numerals.types import ALL_TYPES, fold
+from numeracy_jax.tagger.bundled import tag_texts
+from numeracy_jax.tagger.cascade import MANIFEST, Cascade
+from numeracy_jax.training import runtime
+
+if TYPE_CHECKING:
+    from numeracy_jax.inference.predictor import Predictor
+
+
+def load_predictor(path: str | os.PathLike[str], precision: str = "auto") -> "Predictor":
+    """The trained model in a workdir or an export."""
+    # These are slow to import, and the bundled tagger has no use for them.
+    from numeracy_jax.inference import saved_model
+    from numeracy_jax.inference.predictor import Predictor
+
+    runtime.cache_compilations()
+    folder = saved_model.find_model(os.fspath(path))
+    dtype = runtime.compute_dtype(precision)
+    has_own_tagger = saved_model.read_manifest(folder).has_own_tagger
+    tagger = load_tagger(str(folder / saved_model.TAGGER) if has_own_tagger else "", precision)
+    task, params = saved_model.read_model(folder, tagger, dtype)
+    return Predictor(task, params, folder)
+
+
+def load_tagger(path: str, precision: str = "auto", scheme: str = "full") -> Tagger:
+    """The cascade or the trained model in a folder, or the bundled tagger for no path."""
+    if not path:
+        return functools.partial(tag_texts, scheme=scheme, precision=precision)
+    folder: Any = find_place(path)
+    if (folder / MANIFEST).exists():
+        with damage_reported(path):
+            cascade = Cascade(folder, precision)
+            _ = cascade.careful  # read now, or damage would show only at the first hard numeral
+        return functools.partial(cascade, scheme=scheme)
+    predictor = load_predictor(path, precision)
+    if not predictor.task.is_tagger:
+        raise NumeracyError(f"{path}: a {predictor.task.name} model can't serve as a tagger")
+
+    def tag(texts: Sequence[str]) -> list[list[Numeral]]:
+        predictions = predictor.stream(texts, top_k=len(ALL_TYPES))
+        return [[_folded(found, scheme) for found in each["numerals"]] for each in predictions]
+
+    return tag
+
+
+def _folded(found: dict[str, Any], scheme: str) -> Numeral:
+    by_class: dict[str, float] = {}
+    for kind, probability in found.pop("types").items():
+        name = fold(kind, scheme)
+        by_class[name] = by_class.get(name, 0) + probability
+    best = max(by_class, key=by_class.__getitem__)
+    found.update(type=best, score=round(min(by_class[best], 1.0), 3))
+    return Numeral(**found)

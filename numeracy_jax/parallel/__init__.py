@@ -1,0 +1,1 @@
+"""Work that is shared among devices and among hosts."""

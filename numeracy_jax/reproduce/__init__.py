@@ -1,0 +1,1 @@
+"""The papers' experiments as one suite, and its report."""

@@ -1,0 +1,1 @@
+"""The suite's report, as Markdown and as a web page."""

@@ -1,0 +1,105 @@
+"""What a report needs of a finished run, small enough to commit."""
+
+import base64
+import dataclasses
+import gzip
+import hashlib
+import json
+import math
+import zlib
+from statistics import fmean
+from typing import Any
+
+import msgspec
+import numpy as np
+from etils import epath
+from flax import traverse_util
+from jaxtyping import Float
+
+from numeracy_jax.errors import NumeracyError
+from numeracy_jax.experiments.workdir import Identity
+from numeracy_jax.formats.json_file import read_json
+from numeracy_jax.pretrained.hub import public_name
+from numeracy_jax.tasks.task import Outcome, find_task
+
+Curve = list[tuple[int, float]]  # steps and values
+
+_CURVE_POINTS = 40
+_EXAMPLES = 6
+
+
+@dataclasses.dataclass(frozen=True)
+class Summary:
+    config: Identity  # data appears as its fingerprint
+    hardware: dict[str, Any]
+    versions: dict[str, str]
+    metrics: dict[str, Any]  # under dotted keys, such as test.by_type.YEAR.f1
+    curves: dict[str, Curve]
+    test_set: str  # a digest: two runs can be paired only if theirs agree
+    outcomes: dict[str, str]  # for each metric, every test example's score, compressed
+    examples: tuple[Outcome, ...] = ()  # the only field with text from the data
+
+    @property
+    def seed(self) -> int:
+        return self.config["seed"]
+
+    @property
+    def encoder(self) -> str | None:
+        """None for the kinds of model that run none."""
+        task_type = find_task(self.config["task"])
+        nested = traverse_util.unflatten_dict(self.config, sep=".")
+        settings: Any = msgspec.convert(nested.get("model", {}), task_type.settings_type)
+        return self.config["encoder"] if task_type.runs_encoder(settings) else None
+
+    def scores(self, metric: str) -> Float[np.ndarray, "2 examples"]:
+        """Each example's part, and its whole."""
+        return np.array(json.loads(zlib.decompress(base64.b64decode(self.outcomes[metric]))), float)
+
+
+def summarise(workdir: epath.Path) -> Summary:
+    results, config = read_json(workdir / "results.json"), read_json(workdir / "run.json")
+    task_type = find_task(config["task"])
+    log = _read_lines(workdir / "metrics.jsonl")
+    predictions = _read_lines(workdir / "test_predictions.jsonl.gz")
+    outcomes = [task_type.outcome(line["record"], line["prediction"]) for line in predictions]
+    splits = ("validation", "test", "out_of_domain", "train")
+    metrics = {split: results[split] for split in splits if split in results}
+    return Summary(
+        config | {key: public_name(config[key]) for key in ("encoder", "tagger")},
+        results["hardware"],
+        results["versions"],
+        {key: _rounded(x) for key, x in traverse_util.flatten_dict(metrics, sep=".").items()},
+        {
+            "Training loss": _curve(log, "train", "loss"),
+            f"Validation {task_type.metric}": _curve(log, "validation", task_type.metric),
+        },
+        hashlib.sha256(json.dumps([(o.text, o.truth) for o in outcomes]).encode()).hexdigest()[:16],
+        {f"test.{m}": pack([o.scores[m] for o in outcomes]) for m in outcomes[0].scores},
+        tuple(outcomes[:: math.ceil(len(outcomes) / _EXAMPLES)]),
+    )
+
+
+def pack(scores: list[tuple[float, float]]) -> str:
+    columns = [[round(score, 2) for score in column] for column in zip(*scores, strict=True)]
+    text = json.dumps(columns, separators=(",", ":")).replace(".0,", ",")
+    return base64.b64encode(zlib.compress(text.encode(), 9)).decode()
+
+
+def _read_lines(file: epath.Path) -> list[dict[str, Any]]:
+    try:
+        content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+        return [json.loads(line) for line in content.splitlines()]
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise NumeracyError(f"{file}: can't read it: {error}") from error
+
+
+def _curve(log: list[dict[str, Any]], split: str, metric: str) -> Curve:
+    """A long one is averaged over stretches."""
+    lines = [line for line in log if line["split"] == split]
+    size = math.ceil(len(lines) / _CURVE_POINTS) or 1
+    stretches = (lines[start : start + size] for start in range(0, len(lines), size))
+    return [(each[-1]["step"], _rounded(fmean(x[metric] for x in each))) for each in stretches]
+
+
+def _rounded(value: Any) -> Any:
+    return round(value, 4) if isinstance(value, float) else value

@@ -1,0 +1,1 @@
+"""The tagger that ships with the package: its lexicon, both stages and their weights."""

@@ -1,0 +1,21 @@
+"""The cascade whose weights ship with the package."""
+
+import functools
+import pathlib
+from collections.abc import Sequence
+
+from numeracy_jax.numerals.numeral import Numeral
+from numeracy_jax.tagger.cascade import Cascade
+
+BUNDLED_TAGGER = pathlib.Path(__file__).parent / "weights"
+
+
+def tag_texts(
+    texts: Sequence[str], scheme: str = "full", precision: str = "auto"
+) -> list[list[Numeral]]:
+    return _cascade(precision)(texts, scheme)
+
+
+@functools.cache
+def _cascade(precision: str) -> Cascade:
+    return Cascade(BUNDLED_TAGGER, precision)

@@ -1,0 +1,140 @@
+"""The bundled tagger: a quick model, which passes its doubtful cases to a careful one."""
+
+import concurrent.futures
+import dataclasses
+import functools
+import pathlib
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from jaxtyping import Bool, Float
+
+from numeracy_jax.errors import require_format
+from numeracy_jax.models.batch import Params
+from numeracy_jax.models.encoder import EncoderConfig
+from numeracy_jax.models.probabilities import softmax
+from numeracy_jax.numerals.numeral import Numeral
+from numeracy_jax.numerals.scanner import find_numerals
+from numeracy_jax.numerals.types import ALL_TYPES, fold, scheme_types
+from numeracy_jax.tagger import quantised
+from numeracy_jax.tagger.language import LanguageCheck
+from numeracy_jax.tagger.lexicon import Lexicon, Stream, Windows
+from numeracy_jax.tagger.stages import CarefulStage, Logits, QuickStage
+from numeracy_jax.training import runtime
+
+FORMAT_VERSION = 1
+MANIFEST = "tagger.json"
+
+_BLOCK = 2048  # texts that are scanned while the models read the block before
+_MOST_NUMERALS = 1 << 14  # that the models are given at once, which bounds memory
+
+Typed = list[tuple[str | None, float | None]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Calibration:
+    doubt: float  # below this confidence the quick stage asks the careful one
+    alone: float = 1.0  # the quick stage's inverse temperature, when it doesn't ask
+    together: tuple[float, float] = (0.0, 1.0)  # the weights of the two stages' logits
+
+
+@dataclasses.dataclass(frozen=True)
+class Manifest:
+    careful: EncoderConfig
+    calibration: Calibration
+    vocabulary: list[str]
+    format_version: int = FORMAT_VERSION
+
+
+def write_cascade(folder: pathlib.Path, manifest: Manifest, quick: Params, careful: Params) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for stage, params in (("quick", quick), ("careful", careful)):
+        stored = safetensors.numpy.save(quantised.quantise(params))
+        (folder / f"{stage}.safetensors").write_bytes(stored)
+    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+
+
+class Cascade:
+    def __init__(self, folder: pathlib.Path, precision: str = "auto"):
+        runtime.cache_compilations()
+        self._folder, self._dtype = folder, runtime.compute_dtype(precision)
+        self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        require_format(folder, self.manifest.format_version, FORMAT_VERSION)
+        self.lexicon = Lexicon(self.manifest.vocabulary)
+        self._language = LanguageCheck(self.manifest.vocabulary)
+        self.quick = QuickStage(self._weights("quick"), self._dtype)
+
+    @functools.cached_property
+    def careful(self) -> CarefulStage:
+        config = dataclasses.replace(self.manifest.careful, dtype=self._dtype)
+        return CarefulStage(self._weights("careful"), config)
+
+    def __call__(self, texts: Sequence[str], scheme: str = "full") -> list[list[Numeral]]:
+        scheme_types(scheme)
+        if len(texts) <= _BLOCK:
+            numerals, stream = self._scan(texts)
+            return _with_types(numerals, self._types(stream, scheme))
+        with concurrent.futures.ThreadPoolExecutor(1) as models:
+            scanned = (self._scan(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK))
+            blocks = [
+                (found, models.submit(self._types, stream, scheme)) for found, stream in scanned
+            ]
+            return [
+                typed_numerals
+                for found, typed in blocks
+                for typed_numerals in _with_types(found, typed.result())
+            ]
+
+    def probabilities(self, windows: Windows) -> Float[np.ndarray, "numerals types"]:
+        calibration, quick = self.manifest.calibration, self.quick(windows)
+        logits = quick * calibration.alone
+        if (asks := is_doubtful(quick, calibration.doubt)).any():
+            careful = self.careful(Windows(windows.ids[asks], windows.marks[asks]))
+            logits[asks] = quick[asks] * calibration.together[0] + careful * calibration.together[1]
+        return softmax(logits)
+
+    def _scan(self, texts: Sequence[str]) -> tuple[list[list[Numeral]], Stream]:
+        numerals = [find_numerals(text) for text in texts]
+        return numerals, self.lexicon.read(texts, numerals)
+
+    def _types(self, stream: Stream, scheme: str) -> Typed:
+        names = np.array(scheme_types(scheme), object)
+        typed: Typed = []
+        for windows in stream.windows(_MOST_NUMERALS):
+            known = ~self._language.is_foreign(windows.ids)
+            types, scores = np.full((2, len(known)), None)
+            if known.any():
+                probabilities = self.probabilities(
+                    Windows(windows.ids[known], windows.marks[known])
+                )
+                probabilities = probabilities @ _folding(scheme)
+                types[known], scores[known] = (
+                    names[probabilities.argmax(1)],
+                    probabilities.max(1).round(3),
+                )
+            typed += zip(types.tolist(), scores.tolist(), strict=True)
+        return typed
+
+    def _weights(self, stage: str) -> Params:
+        stored = (self._folder / f"{stage}.safetensors").read_bytes()  # it may be in a bucket
+        return quantised.restore(safetensors.numpy.load(stored))
+
+
+def is_doubtful(quick: Logits, doubt: float) -> Bool[np.ndarray, " numerals"]:
+    return softmax(quick).max(1) < doubt
+
+
+@functools.cache
+def _folding(scheme: str) -> Float[np.ndarray, "types classes"]:
+    classes = scheme_types(scheme)
+    return np.array([[fold(kind, scheme) == name for name in classes] for kind in ALL_TYPES], float)
+
+
+def _with_types(numerals: list[list[Numeral]], typed: Typed) -> list[list[Numeral]]:
+    each = iter(typed)
+    return [
+        [Numeral(n.text, n.start, n.end, n.value, n.scaled, n.unit, *next(each)) for n in in_text]
+        for in_text in numerals
+    ]

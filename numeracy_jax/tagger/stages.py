@@ -1,0 +1,90 @@
+"""The bundled tagger's two models. Each has two fixed shapes: one for a call, one for a corpus."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jaxtyping import Array, Float
+
+from numeracy_jax.batching.examples import Example, ExampleStore, Layout
+from numeracy_jax.batching.packing import pack
+from numeracy_jax.models.batch import Batch, Params
+from numeracy_jax.models.encoder import EncoderConfig
+from numeracy_jax.models.layers import for_inference
+from numeracy_jax.models.token_classifier import TokenClassifier
+from numeracy_jax.numerals.types import ALL_TYPES
+from numeracy_jax.tagger.lexicon import END, MARKS, PAD, REACH, START, Windows
+from numeracy_jax.tagger.window_classifier import WindowClassifier
+
+Logits = Float[np.ndarray, "numerals types"]
+
+
+class _Stage:
+    def __init__(self, forward: Callable[[Params, Any], Array], params: Params, dtype: str):
+        self._forward = jax.jit(forward)
+        self._params = for_inference(params, dtype)
+        self._replicas: dict[int, Params] = {}
+
+    def _run(self, batches: Sequence[Any]) -> list[np.ndarray]:
+        """Deals the batches out to this host's devices, and only then waits for them."""
+        devices, launched = jax.local_devices(), []
+        for number, batch in enumerate(batches):
+            if (at := number % len(devices)) not in self._replicas:
+                self._replicas[at] = jax.device_put(self._params, devices[at])
+            launched.append(self._forward(self._replicas[at], batch))
+        return [np.asarray(logits) for logits in launched]
+
+
+class QuickStage(_Stage):
+    """Reads every numeral."""
+
+    def __init__(self, params: Params, dtype: str):
+        model = WindowClassifier(len(ALL_TYPES), MARKS, dtype)
+
+        def forward(params: Params, windows: Windows) -> Any:
+            vectors = params["word"][windows.ids]
+            return model.apply({"params": params["layers"]}, vectors, windows.marks[:, REACH])
+
+        super().__init__(forward, params, dtype)
+
+    def __call__(self, windows: Windows) -> Logits:
+        count = len(windows.ids)
+        size = 16 if count <= 256 else 256
+        padded = np.zeros((2, count + -count % size, 2 * REACH + 1), np.int32)
+        padded[:, :count] = windows
+        batches = [Windows(*padded[:, start : start + size]) for start in range(0, count, size)]
+        return np.concatenate(self._run(batches))[:count]
+
+
+class CarefulStage(_Stage):
+    """A small transformer, for the numerals that leave the quick stage in doubt."""
+
+    def __init__(self, params: Params, config: EncoderConfig):
+        model = TokenClassifier(config, len(ALL_TYPES))
+
+        def forward(params: Params, batch: Batch) -> Any:
+            return model.apply({"params": params}, batch)["logits"]  # type: ignore[call-overload]
+
+        super().__init__(forward, params, config.dtype)
+
+    def __call__(self, windows: Windows) -> Logits:
+        store = ExampleStore(map(_example, windows.ids, windows.marks))
+        layout = Layout(1, 32, 4) if len(store) <= 32 else Layout(8, 64, 8)
+        # Counting a short window as longer keeps a row's examples within its slots.
+        sizes = np.maximum(store.lengths, layout.length // layout.slots)
+        rows = pack(np.arange(len(store)), sizes, layout.length)
+        groups = [rows[start : start + layout.rows] for start in range(0, len(rows), layout.rows)]
+        logits = np.empty((len(store), len(ALL_TYPES)), np.float32)
+        outputs = self._run([store.collate(group, layout) for group in groups])
+        for group, output in zip(groups, outputs, strict=True):
+            for row, members in enumerate(group):
+                logits[members] = output[row, : len(members)]
+        return logits
+
+
+def _example(ids: np.ndarray, marks: np.ndarray) -> Example:
+    is_real = ids != PAD
+    ids, marks = ids[is_real], marks[is_real]
+    ids[0], ids[-1], marks[0], marks[-1] = START, END, 0, 0  # where the window cut the text
+    return Example(ids, [REACH - is_real.argmax()], {}, entities=marks)

@@ -1,0 +1,1 @@
+"""The cloze task: NEMo, its baselines, and our models."""

@@ -1,0 +1,1 @@
+"""Fill in the blank: predicting a masked number."""

@@ -1,0 +1,68 @@
+"""A user's question to a number predictor: a text with masks to fill, or numerals to judge."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numeracy_jax.data.corpus import checked
+from numeracy_jax.formats.rows import Row
+from numeracy_jax.numerals.numeral import Tagger
+from numeracy_jax.numerals.scanner import find_numerals
+from numeracy_jax.numerals.types import ALL_TYPES, OTHER
+from numeracy_jax.tasks.fitb.blanks import MASK, Blank, Blanked, as_blanks
+from numeracy_jax.tasks.fitb.numbers import Number
+
+_STAND_INS = ("5", "25", "2012")
+_REACH = 200  # characters on each side that the tagger reads with a stand-in
+
+
+def parse_query(row: Row, takes_type: bool) -> Blanked:
+    text = row.text("text")
+    mentioned = tuple(blank._replace(type=None) for blank in as_blanks(find_numerals(text)))
+    spans = [match.span() for match in MASK.finditer(text)]
+    kind = str(row.fields.get("type") or "").strip().upper() if spans and takes_type else ""
+    if kind and kind not in ALL_TYPES:
+        raise row.error(f"unknown type {row.fields['type']!r}: choose from {', '.join(ALL_TYPES)}")
+    masks = tuple(Blank(start, end, type=kind or None) for start, end in spans)
+    listed = checked(row, row.fields.get("candidates") or [], list[Any], "candidates")
+    candidates = tuple(_as_number(row, candidate) for candidate in listed)
+    return Blanked(text, masks or mentioned, mentioned, candidates=candidates)
+
+
+def typed_blanks(
+    records: Sequence[Blanked], blanks: list[tuple[Blank, ...]], tagger: Tagger
+) -> list[tuple[Blank, ...]]:
+    """Gives each blank a type. A bare mask is repeated for each type that a stand-in takes."""
+    untyped = [
+        (record.text, blank)
+        for record, record_blanks in zip(records, blanks, strict=True)
+        for blank in record_blanks
+        if blank.type is None
+    ]
+    trials = [
+        (pair, text[max(0, start - _REACH) : start], written, text[end : end + _REACH])
+        for pair in untyped
+        for text, (start, end, value, _) in [pair]
+        for written in (_STAND_INS if value is None else [text[start:end]])
+    ]
+    found: dict[tuple[str, Blank], dict[str, None]] = {pair: {} for pair in untyped}
+    tagged = tagger(["".join(trial[1:]) for trial in trials]) if trials else []
+    for (pair, before, *_), numerals in zip(trials, tagged, strict=True):
+        kind = next((numeral.type for numeral in numerals if numeral.end > len(before)), None)
+        found[pair][kind or OTHER] = None
+    return [
+        tuple(
+            blank._replace(type=kind)
+            for blank in record_blanks
+            for kind in ([blank.type] if blank.type else found[record.text, blank])
+        )
+        for record, record_blanks in zip(records, blanks, strict=True)
+    ]
+
+
+def _as_number(row: Row, candidate: Any) -> Number:
+    numerals = find_numerals(str(candidate))
+    if len(numerals) != 1 or numerals[0].value is None:
+        raise row.error(f"the candidate {candidate!r} isn't one number")
+    if numerals[0].scaled is not None:
+        raise row.error(f"the candidate {candidate!r} has a scale word: put that after the [MASK]")
+    return numerals[0].value

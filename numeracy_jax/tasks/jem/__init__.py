@@ -1,0 +1,1 @@
+"""Question answering, with jointly trained entity embeddings."""

@@ -1,0 +1,116 @@
+"""Turns start and end probabilities into answers: tight spans that never cut a numeral."""
+
+import bisect
+import heapq
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from numeracy_jax.numerals.numeral import Numeral
+from numeracy_jax.pretrained.tokenizer import Pieces
+
+LONGEST_ANSWER = 30  # tokens
+
+_WORD_CHARACTER = re.compile(r"[^\W_]")
+_STOP_AFTER_NUMBER = re.compile(r"(?<=[\d%])[.,;:，。]+\Z")  # RoBERTa has a token for "%."
+
+LogProbabilities = Float[np.ndarray, " tokens"]
+ScoredWindow = tuple[
+    range, LogProbabilities, LogProbabilities
+]  # its tokens, their starts and their ends
+
+
+class Passage(NamedTuple):
+    text: str
+    pieces: Pieces
+    numerals: list[Numeral]
+
+
+def best_answers(
+    passage: Passage, windows: Sequence[ScoredWindow], count: int, one_numeral: bool = False
+) -> list[dict[str, Any]]:
+    """Up to `count` answers, best first. No two overlap or read the same."""
+    ranked = (_likely_spans(*_pooled(passage, *window), beam=4 + 4 * count) for window in windows)
+    answers: list[dict[str, Any]] = []
+    for log_probability, first, last in heapq.merge(*ranked, reverse=True):
+        answer = _describe(passage, *_characters(passage, first, last), math.exp(log_probability))
+        fits = bool(_WORD_CHARACTER.search(answer["answer"]))
+        if one_numeral:
+            fits = len(_touched(passage, answer["start"], answer["end"])) == 1
+        if fits and all(_are_distinct(answer, earlier) for earlier in answers):
+            answers.append(answer)
+            if len(answers) == count:
+                break
+    if one_numeral and not answers:
+        return best_answers(passage, windows, count)
+    return answers or [_describe(passage, 0, 0, 0.0)]
+
+
+def _pooled(
+    passage: Passage, seen: range, starts: LogProbabilities, ends: LogProbabilities
+) -> ScoredWindow:
+    """Starting at the "-" of "-40" or at its "40" gives one answer, so the two are added."""
+    starts, ends, pieces = starts.copy(), ends.copy(), passage.pieces
+    if not seen:
+        return seen, starts, ends
+    for numeral in _touched(passage, pieces.starts[seen[0]], pieces.ends[seen[-1]]):
+        covered = pieces.covering(numeral.start, numeral.end)
+        inside = slice(max(covered.start - seen.start, 0), covered.stop - seen.start)
+        for probabilities in (starts[inside], ends[inside][::-1]):
+            if 1 < len(probabilities) <= LONGEST_ANSWER:
+                probabilities[0], probabilities[1:] = np.logaddexp.reduce(probabilities), -np.inf
+    return seen, starts, ends
+
+
+def _likely_spans(
+    seen: range, starts: LogProbabilities, ends: LogProbabilities, beam: int
+) -> Iterator[tuple[float, int, int]]:
+    """The spans from the likeliest starts, best first."""
+    firsts, lasts = np.broadcast_arrays(np.argsort(-starts)[:beam, None], np.arange(len(seen)))
+    fits = (firsts <= lasts) & (lasts < firsts + LONGEST_ANSWER)
+    firsts, lasts = firsts[fits], lasts[fits]
+    log_probabilities = starts[firsts] + ends[lasts]
+    for at in np.argsort(-log_probabilities):
+        yield float(log_probabilities[at]), seen[firsts[at]], seen[lasts[at]]
+
+
+def _characters(passage: Passage, first: int, last: int) -> tuple[int, int]:
+    """An outer token grows to hold its numeral whole, and loses any word that is glued to it."""
+    text, pieces, _ = passage
+    start, end = int(pieces.starts[first]), int(pieces.ends[last])
+    opening = _touched(passage, start, pieces.ends[first])
+    closing = _touched(passage, pieces.starts[last], end)
+    if opening:
+        edge = opening[0].start
+        start = edge if _WORD_CHARACTER.search(text, start, edge) else min(start, edge)
+    if closing:
+        edge = closing[-1].end
+        end = edge if _WORD_CHARACTER.search(text, edge, end) else max(end, edge)
+    return start, end
+
+
+def _touched(passage: Passage, start: int, end: int) -> list[Numeral]:
+    first = bisect.bisect_right(passage.numerals, start, key=lambda numeral: numeral.end)
+    last = bisect.bisect_left(passage.numerals, end, key=lambda numeral: numeral.start)
+    return passage.numerals[first:last]
+
+
+def _describe(passage: Passage, start: int, end: int, score: float) -> dict[str, Any]:
+    touched = _touched(passage, start, end)
+    text = passage.text[start:end]
+    start += len(text) - len(text.lstrip())  # SentencePiece counts the space before a word
+    text = _STOP_AFTER_NUMBER.sub("", text.strip())
+    # An answer with several numerals, such as a date, has no one value.
+    only = touched[0] if len(touched) == 1 else None
+    parsed = {name: getattr(only, name, None) for name in ("value", "scaled", "unit", "type")}
+    located = {"answer": text, "start": start, "end": start + len(text)}
+    return located | parsed | {"score": round(score, 4)}
+
+
+def _are_distinct(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    apart = one["end"] <= other["start"] or other["end"] <= one["start"]
+    return apart and one["answer"] != other["answer"]

@@ -1,0 +1,222 @@
+"""Question answering with jointly trained entity embeddings (Sundararaman et al., section 4.2)."""
+
+import dataclasses
+import functools
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from numeracy_jax.batching.examples import Example
+from numeracy_jax.batching.windows import windows
+from numeracy_jax.data.questions import QUESTIONS, Question, narrow_to_sentence
+from numeracy_jax.errors import NumeracyError
+from numeracy_jax.formats.rows import Row
+from numeracy_jax.models.batch import Batch, Outputs
+from numeracy_jax.numerals.scanner import find_numerals
+from numeracy_jax.numerals.types import OTHER, fold, scheme_types
+from numeracy_jax.tasks.jem.clues import CLASSES, Clues
+from numeracy_jax.tasks.jem.decoding import Passage, best_answers
+from numeracy_jax.tasks.jem.head import SpanFinder
+from numeracy_jax.tasks.jem.metrics import first_new_number, score_answers
+from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
+
+_NEARLY_ALL = 0.99
+_TYPE_WEIGHT = 0.25  # of the answer's type in the loss
+_LEAST_CONTEXT = 32  # tokens that a window must have left after the question
+
+
+@dataclasses.dataclass(frozen=True)
+class JemSettings:
+    entities: bool = True  # False is the paper's baseline
+    scheme: Literal["paper", "full"] = "paper"
+    context: Literal["paragraph", "sentence"] = "paragraph"
+    answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
+    word_clues: bool = False  # mark where the context has the question's words
+    value_clues: bool = False  # mark each numeral's magnitude and rank
+    answer_type: bool = False  # predict the answer's type, and favour numerals of it
+    pretrain_context: Literal["same", "excerpt"] = "same"  # two sentences cost half a paragraph
+    max_length: int = 320  # tokens in a window
+    overlap: Annotated[int, msgspec.Meta(ge=0)] = 96  # tokens that neighbouring windows share
+
+
+class _Note(NamedTuple):
+    passage: Passage
+    seen: range
+
+
+class Jem(Task[Question, JemSettings]):
+    name = "jem"
+    purpose = "Answers a question with a span of its context, as a rule a number."
+    settings_type = JemSettings
+    corpus = QUESTIONS
+    metric = "exact_match"
+    fields = ("question", "context")
+    example_record: ClassVar = {
+        "question": "How many seats were sold?",
+        "context": "On October 16, 2012, the league sold 70,000 seats.",
+    }
+
+    @functools.cached_property
+    def types(self) -> tuple[str, ...]:
+        return scheme_types(self.settings.scheme)
+
+    @functools.cached_property
+    def model(self) -> SpanFinder:
+        entities = len(self.types) - 1 if self.settings.entities else 0
+        return SpanFinder(
+            dataclasses.replace(self.backbone.config, entities=entities),
+            clue_classes=CLASSES if self.settings.word_clues or self.settings.value_clues else 0,
+            answer_types=len(self.types) if self.settings.answer_type else 0,
+        )
+
+    def as_transformers(self) -> tuple[str, dict[str, Any]]:
+        is_stock = not (self.model.clue_classes or self.model.answer_types)
+        entity_types = {"entity_types": self.types[1:]} if self.settings.entities else {}
+        return "ForQuestionAnswering" if is_stock else "", entity_types
+
+    def parse(self, row: Row) -> Question:
+        question = Question(row.text("question"), row.text("context"))
+        for field in self.fields:
+            if not getattr(question, field).strip():
+                raise row.error(f"the {field} is empty")
+        return question
+
+    def prepare(self, records: list[Question]) -> list[Question]:
+        if self.settings.context == "sentence":
+            return [narrow_to_sentence(record) for record in records]
+        return records
+
+    def select(
+        self, train: list[Question], pretrain: list[Question], held_out: list[Question]
+    ) -> tuple[list[Question], list[Question]]:
+        if self.settings.pretrain_context == "excerpt":
+            pretrain = [narrow_to_sentence(record, with_neighbour=True) for record in pretrain]
+        return train, pretrain
+
+    def fit(self, train: list[Question], pretrain: list[Question]) -> Self:
+        """Where answers are single numerals, a span from one numeral to another is a sure miss."""
+        if self.settings.answers != "auto":
+            return self
+        singles = sum(len(find_numerals(record.answers[0].text)) == 1 for record in train)
+        are_numerals = singles >= _NEARLY_ALL * len(train)
+        return self.with_settings(answers="numeral" if are_numerals else "span")
+
+    def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
+        # The tagger reads every text whole. Our labels would show which sentence has the answer.
+        texts = list({text: None for r in records for text in (r.question, r.context)})
+        passages = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
+        read = {p.text: (p, self._entities(p)) for p in passages}
+        clues = functools.cache(lambda context: Clues(read[context][0]))
+        for record in records:
+            features = self._token_features(record, read[record.context][0], clues)
+            yield list(
+                self._examples(record, *read[record.question], *read[record.context], features)
+            )
+
+    def _token_features(
+        self, record: Question, context: Passage, clues: Callable[[str], Clues]
+    ) -> dict[str, np.ndarray]:
+        columns = clues(record.context).overlap(record.question) if self.settings.word_clues else []
+        columns += clues(record.context).values if self.settings.value_clues else []
+        features = {"clues": np.stack(columns, -1)} if columns else {}
+        if self.settings.answer_type:
+            features["type"] = self._entities(context, with_symbols=True)
+        return features
+
+    def _entities(self, passage: Passage, with_symbols: bool = False) -> np.ndarray:
+        text, pieces, numerals = passage
+        entities = np.zeros(len(pieces.ids), np.int32)
+        for numeral in numerals:
+            start, end = numeral.start, numeral.end
+            if with_symbols:  # an answer starts at the $ of $5, and ends at the % of 5%
+                start -= start > 0 and unicodedata.category(text[start - 1]) == "Sc"
+                end += text.startswith("%", end)
+            kind = fold(numeral.type or OTHER, self.settings.scheme)
+            entities[pieces.covering(start, end)] = self.types.index(kind)
+        return entities
+
+    def _examples(
+        self,
+        record: Question,
+        question: Passage,
+        question_entities: np.ndarray,
+        context: Passage,
+        context_entities: np.ndarray,
+        context_features: dict[str, np.ndarray],
+    ) -> Iterator[Example]:
+        answer = range(0)
+        if record.answers:
+            answer = context.pieces.covering(record.answers[0].answer_start, record.answers[0].end)
+        room = self._room_after(question)
+        for seen, _ in windows(len(context.pieces.ids), room, self.settings.overlap):
+            inside = slice(seen.start, seen.stop)
+            ids, begins = self.tokenizer.pair(question.pieces.ids, context.pieces.ids[inside])
+            entities = np.zeros(len(ids), np.int32)
+            entities[1 : 1 + len(question_entities)] = question_entities
+            entities[begins:-1] = context_entities[inside]
+            # The first read stands for "not in this window".
+            reads = np.r_[0, begins : len(ids) - 1]
+            holds = bool(answer) and answer[0] in seen and answer[-1] in seen
+            start, end = (
+                (seen.index(answer[0]) + 1, seen.index(answer[-1]) + 1) if holds else (0, 0)
+            )
+            slots = np.arange(len(reads))
+            features = {"is_start": slots == start, "is_end": slots == end}
+            for name, column in context_features.items():
+                features[name] = np.insert(column[inside], 0, -1, axis=0)  # which is no class
+            sides = np.arange(len(ids)) >= begins
+            yield Example(ids, reads, features, sides, entities, note=_Note(context, seen))
+
+    def _room_after(self, question: Passage) -> int:
+        taken = len(self.tokenizer.pair(question.pieces.ids, [])[0])
+        limit = self.backbone.config.max_length
+        if taken + _LEAST_CONTEXT > limit:
+            raise NumeracyError(
+                f"the question {question.text[:40]!r}... takes {taken} tokens, and this encoder"
+                f" allows {limit - _LEAST_CONTEXT}"
+            )
+        return min(max(self.settings.max_length, 2 * taken, 2 * _LEAST_CONTEXT), limit) - taken
+
+    def loss(self, outputs: Outputs, batch: Batch) -> Loss:
+        is_start, is_end = batch.features["is_start"], batch.features["is_end"]
+        fit = (outputs["start"] * is_start + outputs["end"] * is_end) / 2
+        if self.settings.answer_type:
+            fit += _TYPE_WEIGHT * outputs["type_fit"] * is_start
+        return -fit.sum(), is_start.sum()
+
+    def decode(
+        self,
+        record: Question,
+        examples: list[Example],
+        outputs: list[ExampleOutputs],
+        top_k: int | None,
+    ) -> Prediction:
+        scored = [
+            (example.note.seen, output["start"][1:], output["end"][1:])
+            for example, output in zip(examples, outputs, strict=True)
+        ]
+        one_numeral = self.settings.answers == "numeral"
+        best, *others = best_answers(examples[0].note.passage, scored, top_k or 1, one_numeral)
+        return best | ({"alternatives": others} if top_k else {})
+
+    def score(self, records: Sequence[Question], predictions: Sequence[Prediction]) -> Metrics:
+        rule = score_answers(records, [first_new_number(record) for record in records])
+        metrics = score_answers(records, [prediction["answer"] for prediction in predictions])
+        return metrics | {"first_number_rule": rule["exact_match"]}
+
+    def caveats(self) -> list[str]:
+        hint = "Each context was cut to the sentence that holds the answer, which is a strong hint."
+        return [hint] if self.settings.context == "sentence" else []
+
+    @classmethod
+    def outcome(cls, record: dict[str, Any], prediction: Prediction) -> Outcome:
+        question, answer = msgspec.convert(record, Question), prediction["answer"]
+        metrics = score_answers([question], [answer])
+        scores = {name: (value, 1.0) for name, value in metrics.items()}
+        return Outcome(question.question, question.answers[0].text, answer, scores)
+
+
+TASK = Jem

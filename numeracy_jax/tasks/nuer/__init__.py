@@ -1,0 +1,1 @@
+"""Number entity recognition."""

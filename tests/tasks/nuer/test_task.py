@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from numeracy_jax.data.corpus import SAMPLE
+from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, Label, LabelledText
+from numeracy_jax.errors import NumeracyError
+from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return LABELLED_TEXTS.records(SAMPLE, "test")
+
+
+def nuer(backbone, **settings):
+    return Nuer(NuerSettings(**settings), backbone, tagger=None)
+
+
+def taught(task, record):
+    [[example]] = task.encode([record], training=True)
+    return [task.types[label] for label in example.features["label"]]
+
+
+def test_every_piece_of_a_numeral_bears_its_type(backbone):
+    record = LabelledText("at -40 for $5", (Label(4, 6, "SIZE"), Label(12, 13, "MONEY")))
+    assert taught(nuer(backbone), record) == ["OTHER", *["SIZE"] * 3, *["OTHER"] * 3]
+    only_numerals = nuer(backbone, scheme="full", numerals_only=True)
+    assert taught(only_numerals, record) == [*["SIZE"] * 3, "MONEY"]
+
+
+@pytest.mark.parametrize("max_length", [8, 128, 9999])
+def test_the_labels_come_back_from_windows_of_any_size(backbone, sample, max_length):
+    task = nuer(backbone, scheme="full", max_length=max_length)
+    long = LabelledText(
+        "in 1990 " * 500, tuple(Label(at, at + 4, "YEAR") for at in range(3, 4000, 8))
+    )
+    records, predictions = [*sample[:60], long, LabelledText(""), LabelledText("\u200b")], []
+    for record, examples in zip(records, task.encode(records, training=False), strict=True):
+        assert all(len(example.ids) <= min(max_length, 256) for example in examples)
+        outputs = [{"logits": np.eye(13)[example.features["label"]]} for example in examples]
+        predictions.append(task.decode(record, examples, outputs, None))
+    assert task.score(records, predictions)["f1"] == 100
+
+
+def test_few_shot_takes_the_first_twenty_each_of_year_and_count(backbone, sample):
+    train, _ = nuer(backbone, few_shot=20).select([*sample[:5], *sample], [], [])
+    years = [text for text in sample if any(n.type == "YEAR" for n in text.numerals)]
+    assert (len(set(train)), train[:20]) == (40, years[:20])
+    assert all(any(n.type == "COUNT" for n in text.numerals) for text in train[20:])
+
+
+def test_few_shot_refuses_too_few_samples(backbone, sample):
+    with pytest.raises(NumeracyError, match=r"has only \d+ samples of YEAR"):
+        nuer(backbone, few_shot=20).select(sample[:10], [], [])
+
+
+def test_the_papers_protocol_leaves_out_the_extra_sentences(backbone):
+    texts = [LabelledText("usual"), LabelledText("added", extra=True)]
+    assert nuer(backbone).select(texts, [], [])[0] == texts
+    assert nuer(backbone, extra_sentences=False).select(texts, [], [])[0] == texts[:1]

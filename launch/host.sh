@@ -7,7 +7,9 @@ set -euo pipefail
 root=$HOME/numeracy
 job=$root/job
 export PATH=$root/venv/bin:$HOME/.local/bin:$PATH
+worker="worker ${HOSTNAME##*-w-}" # A pod's hosts are named ...-w-0, ...-w-1, and so on.
 mkdir -p "$job"
+touch "$job/seen" # for watchdog.sh
 
 fail() { echo "$HOSTNAME: $*" >&2; exit 1; }
 
@@ -75,16 +77,20 @@ job_state() {
   fi
 }
 
-host_state() { echo "job: $(job_state)"; }
+host_keep() { touch "$job/keep"; }
 
-# The output since the last call, and the state.
+host_state() { echo "$worker job: $(job_state)"; }
+
+# The state, and the output since the last call. All hosts share the launcher's streams, so the
+# output goes to the other one, where it can't cut into a state.
 host_news() {
   local state relayed=0 size
   state=$(host_state) # Read first, so that an ended job's last words are in the log.
   if [[ -f $job/log ]]; then
     [[ ! -s $job/relayed ]] || relayed=$(<"$job/relayed")
     size=$(wc -c <"$job/log")
-    head -c "$size" "$job/log" | tail -c "+$((relayed + 1))" | awk '{ print "| " $0 }'
+    head -c "$size" "$job/log" | tail -c "+$((relayed + 1))" |
+      awk -v worker="$worker" '{ gsub(/\r/, ""); print worker " | " $0; fflush() }' >&2
     echo "$size" >"$job/relayed"
   fi
   echo "$state"
@@ -94,7 +100,7 @@ host_logs() {
   [[ -s $job/pid ]] || fail "no job has been started."
   local follow=()
   if is_running; then follow=(--follow --sleep-interval=0.2 "--pid=$(<"$job/pid")"); fi
-  tail --lines=100 "${follow[@]}" "$job/log" | sed --unbuffered "s/^/$HOSTNAME | /"
+  tail --lines=100 "${follow[@]}" "$job/log" | sed --unbuffered "s/^/$worker | /"
 }
 
 # One line, so that bash reads no further in a file that setup may have replaced.

@@ -24,17 +24,26 @@ command -v numeracy >/dev/null || refuse "numeracy is not on PATH: activate its 
 # Left to itself under Slurm, JAX takes one GPU a process.
 JAX_LOCAL_DEVICE_IDS=$(seq -s, 0 $((SLURM_GPUS_ON_NODE - 1)))
 export JAX_LOCAL_DEVICE_IDS PYTHONUNBUFFERED=1
-((SLURM_JOB_NUM_NODES == 1)) || set -- "$@" --distributed
+if ((SLURM_JOB_NUM_NODES > 1)); then
+  shared='train sweep reproduce evaluate tag' # those that take --distributed
+  [[ $1 == --* || " $shared " == *" $1 "* ]] ||
+    refuse "$1 runs on one node: give sbatch --nodes=1. Several nodes take: $shared."
+  set -- "$@" --distributed
+fi
 
 # The warning before the time limit reaches only the tasks. scancel and preemption reach this
 # shell too: it waits while the tasks save, and leaves what comes next to Slurm.
 ended_by_slurm=false
 trap 'ended_by_slurm=true' TERM
 
+# They reach srun as well, which answers by killing the tasks, unless it can be told not to.
+patience=()
+if srun --ignore-signals=TERM --version &>/dev/null; then patience=(--ignore-signals=TERM); fi
+
 # 143 is no reason to kill a host that is still saving, but none may hang on a dead peer for long.
 status=0
 srun --label --kill-on-bad-exit=0 --wait=120 --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-  numeracy "$@" || status=$?
+  ${patience[@]+"${patience[@]}"} numeracy "$@" || status=$?
 
 if ((status == 143)) && ! $ended_by_slurm; then
   restarts=${NUMERACY_RESTARTS:-5}

@@ -21,10 +21,14 @@ usage: launch/tpu.sh COMMAND NAME --zone=ZONE [OPTION ...] [-- NUMERACY_ARGUMENT
   --type=TYPE         v4-N, v5litepod-N, v5p-N or v6e-N; N above 8 is a pod
   --runtime=VERSION   default: the one for the type
   --spot              ask for a spot TPU
+  --flex-start=TIME   ask for a flex-start TPU, which the service ends after TIME, such as 6h
   --create-flag=FLAG  pass FLAG to `gcloud ... queued-resources create`; repeatable
   --env=KEY=VALUE     set a variable for the job; repeatable
   --restarts=N        run: resume at most N times (default 5)
   --poll=SECONDS      time between looks at the TPU (default 30)
+  --idle-limit=SECONDS
+                      run: with no job and no launcher for so long, the TPU deletes itself
+                      (default 1800)
   --keep              run: don't delete the TPU at the end
   --reuse             run: take over an existing TPU, and rejoin its job
   --dry-run           print the gcloud commands, and run none
@@ -46,8 +50,8 @@ source "$here/lib/supervise.sh"
 
 parse_arguments() {
   action='' name='' zone=$CLOUDSDK_COMPUTE_ZONE project='' type='' runtime=''
-  restarts=5 poll=30 keep=false reuse=false dry_run=false
-  create_flags=() job_env=() job=()
+  restarts=5 poll=30 idle_limit=1800 flex_start='' track='' keep=false reuse=false dry_run=false
+  create_flags=() host_key_flags=() job_env=() job=()
   while (($#)); do
     case $1 in
       --zone=*) zone=${1#*=} ;;
@@ -55,6 +59,8 @@ parse_arguments() {
       --type=*) type=${1#*=} ;;
       --runtime=*) runtime=${1#*=} ;;
       --spot) create_flags+=(--spot) ;;
+      --flex-start=?*) flex_start=${1#*=} ;;
+      --idle-limit=*) idle_limit=${1#*=} ;;
       --create-flag=*) create_flags+=("${1#*=}") ;;
       --env=[A-Za-z_]*=*) job_env+=("${1#*=}") ;;
       --restarts=*) restarts=${1#*=} ;;
@@ -87,11 +93,17 @@ check_arguments() {
   [[ -n $zone ]] || refuse "Give --zone."
   [[ $restarts =~ ^(0|[1-9][0-9]*)$ ]] || refuse "--restarts takes a whole number."
   [[ $poll =~ ^[0-9]+(\.[0-9]+)?$ ]] || refuse "--poll takes a number of seconds."
+  [[ $idle_limit =~ ^[1-9][0-9]*$ ]] || refuse "--idle-limit takes a whole number of seconds."
+  ((idle_limit > 10#${poll%.*} * 4)) || refuse "--idle-limit must be over four times --poll."
+  [[ -z $flex_start || ${create_flags[*]} != *--spot* ]] || refuse "Choose --spot or --flex-start."
   if [[ $action == run || $action == create ]]; then
     [[ $type =~ ^(v4|v5litepod|v5p|v6e)-[1-9][0-9]*$ ]] ||
       refuse "Give --type=v4-N, v5litepod-N (which is v5e), v5p-N or v6e-N."
   fi
-  [[ $action != run ]] || require_bucket "the TPU's disks are deleted with it"
+  if [[ $action == run ]]; then
+    if is_pod; then require_job_for_pod; fi
+    require_bucket "the TPU's disks are deleted with it"
+  fi
   $dry_run || command -v gcloud >/dev/null || refuse "Install gcloud, the Google Cloud CLI."
 }
 
@@ -100,7 +112,7 @@ show_status() {
   state=$(tpu_state ACTIVE)
   echo "$name: $state"
   [[ $state == ACTIVE ]] || return 0
-  ask_hosts state
+  ask_hosts state | sort -n -k2
 }
 
 finish() {

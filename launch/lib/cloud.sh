@@ -2,13 +2,14 @@
 # Getting and giving back a TPU. The queued resource and its node have the same name.
 
 readonly PATIENCE=10 # Looks in a row that may go unanswered.
+readonly QUEUE_LIMIT=12h # The service would keep a forgotten request for ever, and then bill it.
 
 tpus() {
-  local call=(gcloud compute tpus "$@" "${location[@]}" --quiet)
+  local call=(gcloud ${track:+"$track"} compute tpus "$@" "${location[@]}" --quiet)
   if $dry_run; then quote "${call[@]}" >&3; else "${call[@]}" </dev/null 3>&-; fi
 }
 
-# Prints the queued resource's state, or PREEMPTED, or NONE. Fails if gcloud can't tell.
+# Prints the queued resource's state, or its node's, or NONE. Fails if gcloud can't tell.
 # A dry run assumes the state $1.
 tpu_state() {
   local answer
@@ -24,7 +25,12 @@ tpu_state() {
     SUSPEND*) echo PREEMPTED ;;
     ACTIVE*) # The node hears of a preemption before its request does.
       answer=$(tpus tpu-vm describe "$name" --format='value(state)' 2>/dev/null) || true
-      if [[ $answer == PREEMPTED ]]; then echo PREEMPTED; else echo ACTIVE; fi
+      case $answer in
+        PREEMPTED | TERMINATED | UNKNOWN) echo PREEMPTED ;; # None of these can be started again.
+        STOPPING | STOPPED) echo STOPPED ;;
+        REPAIRING | RESTARTING | REIMAGING) echo REPAIRING ;;
+        *) echo ACTIVE ;;
+      esac
       ;;
     *) echo "${answer%%[[:space:]]*}" ;;
   esac
@@ -49,10 +55,32 @@ default_runtime() {
   esac
 }
 
+# Only flex-start TPUs have a time limit on the service's side, so the hosts keep one themselves.
+add_watchdog() {
+  if [[ ${create_flags[*]} =~ startup-script|--metadata-from-file ]]; then
+    say "Your metadata takes the watchdog's place: if this launcher dies, nothing deletes $name."
+    return
+  fi
+  local delete=(gcloud compute tpus queued-resources delete "$name" "${location[@]}" --force --async --quiet)
+  {
+    echo '#!/bin/bash'
+    quote set -- "$idle_limit" "$poll" "${delete[@]}"
+    cat "$here/watchdog.sh"
+  } >"$scratch/watchdog.sh"
+  create_flags+=("--metadata-from-file=startup-script=$scratch/watchdog.sh")
+}
+
 create_tpu() {
+  local create_track='' limits=()
+  [[ ${create_flags[*]} == *--valid-until-* ]] || limits+=("--valid-until-duration=$QUEUE_LIMIT")
+  if [[ -n $flex_start ]]; then
+    create_track=alpha
+    limits+=(--provisioning-model=flex-start "--max-run-duration=$flex_start")
+  fi
   may_bill=true # Set first: the request can get through even if gcloud fails or is interrupted.
-  tpus queued-resources create "$name" --node-id="$name" --accelerator-type="$type" \
-    --runtime-version="${runtime:-$(default_runtime)}" "${create_flags[@]}" && return
+  track=$create_track tpus queued-resources create "$name" --node-id="$name" \
+    --accelerator-type="$type" --runtime-version="${runtime:-$(default_runtime)}" \
+    "${limits[@]}" "${create_flags[@]}" && return
   [[ $(tpu_state) != NONE ]] || may_bill=false
   fail "Could not create $name."
 }
@@ -68,7 +96,7 @@ wait_for_tpu() {
       case $state in
         ACTIVE) return 0 ;;
         FAILED) tpus queued-resources describe "$name" --format='value(state.failedData)' >&2; return 1 ;;
-        PREEMPTED | DELETING | NONE) return 1 ;;
+        PREEMPTED | STOPPED | DELETING | NONE) return 1 ;;
       esac
     else
       ((++misses < PATIENCE)) || fail "Lost touch with $name."

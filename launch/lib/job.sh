@@ -1,28 +1,31 @@
 # shellcheck shell=bash disable=SC2154  # tpu.sh shares its options with these files
 # Installing, starting and looking at the job on every host, through host.sh.
 
+readonly SSH_CHATTER='SSH: Attempting|SSH key found|Using ssh batch size|Warning: Permanently added'
+readonly POD_COMMANDS='train sweep reproduce evaluate tag' # those that take --distributed
+
+# gcloud takes any host's key at first sight. It refuses a later one under the same name, which
+# is what a replaced or repaired host has if the project hides guest attributes.
+expect_new_host_keys() { host_key_flags=(--strict-host-key-checking=no); }
+
 # Without keep-alives, ssh can wait for hours on a host that was preempted.
 ssh_to_hosts() {
-  tpus tpu-vm ssh "$name" --worker=all \
+  tpus tpu-vm ssh "$name" --worker=all "${host_key_flags[@]}" \
     --ssh-flag=-oConnectTimeout=30 --ssh-flag=-oServerAliveInterval=30 "$@"
 }
 
 on_hosts() { ssh_to_hosts --command="$(quote bash numeracy-host.sh "$@")"; }
 
-# Prints the hosts' answers one after another, each line led by its worker's number.
+# Prints the hosts' answers, each a line such as "worker 0 job: running", and relays their output.
+# gcloud's --output-directory would keep the hosts apart, but writes to a folder named None.
 ask_hosts() {
-  local answers=$scratch/answers file
-  rm -rf "$answers" && mkdir "$answers"
-  if ! ssh_to_hosts --output-directory="$answers" 2>"$scratch/errors" \
-    --command="if [ -f numeracy-host.sh ]; then bash numeracy-host.sh $1; else echo job: none; fi"; then
-    cat "$scratch/errors" >&2
-    return 1
-  fi
+  local status=0 answers
+  local question="if [ -f numeracy-host.sh ]; then bash numeracy-host.sh $1;"
+  question+=" else echo \"worker \${HOSTNAME##*-w-} job: none\"; fi"
+  answers=$(ssh_to_hosts --command="$(quote bash -c "$question")" 2>"$scratch/errors") || status=$?
+  LC_ALL=C sed -E "/^($SSH_CHATTER)/d" "$scratch/errors" >&2
   if $dry_run; then echo 'worker 0 job: done' && return; fi
-  for file in "$answers"/*.log; do
-    # ssh's own warnings land in these files too.
-    LC_ALL=C sed -nE "s/^(job:|\|) /worker $(basename "$file" .log) &/p" "$file"
-  done
+  ((status == 0)) && LC_ALL=C grep -E '^worker [^ ]+ job: ' <<<"$answers"
 }
 
 pack_checkout() {
@@ -32,19 +35,26 @@ pack_checkout() {
 }
 
 install_checkout() {
-  tpus tpu-vm scp "$scratch/numeracy.tgz" "$scratch/numeracy-host.sh" "$name:" --worker=all &&
-    on_hosts install
+  tpus tpu-vm scp "$scratch/numeracy.tgz" "$scratch/numeracy-host.sh" "$name:" --worker=all \
+    "${host_key_flags[@]}" && on_hosts install
 }
 
 require_bucket() {
+  [[ ${job[0]} != export || ${job[*]: -1} != gs://?* ]] || return 0
   [[ " ${job[*]}" =~ \ --(workdir|output)[=\ ]gs://. ]] ||
     refuse "Give the job --workdir=gs://... or --output=gs://...: $1."
+}
+
+require_job_for_pod() {
+  [[ " $POD_COMMANDS " == *" ${job[0]} "* ]] ||
+    refuse "${job[0]} runs on one host, and $type is a pod. Pods take: $POD_COMMANDS."
+  require_bucket "a pod's hosts share no disk"
 }
 
 start_job() {
   local words=(env "${job_env[@]}" numeracy "${job[@]}")
   if is_pod; then
-    require_bucket "a pod's hosts share no disk"
+    require_job_for_pod
     words+=(--distributed)
   fi
   on_hosts start "$(date +%s)-$$-$RANDOM" "${words[@]}"

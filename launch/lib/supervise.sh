@@ -3,12 +3,10 @@
 
 # Relays the job's output until it ends, and sets `outcome`.
 follow_job() {
-  local news states misses=0
+  local states misses=0
   while :; do
-    if news=$(ask_hosts news); then
+    if states=$(ask_hosts news); then
       misses=0
-      LC_ALL=C sed -n '/^worker [0-9]* |/p' <<<"$news" >&2
-      states=$(LC_ALL=C sed -n 's/^worker [0-9]* job: //p' <<<"$news")
       # The order matters: a host that died takes the others down, or leaves them waiting.
       case $states in
         *lost*) outcome=interrupted && return ;;
@@ -21,6 +19,7 @@ follow_job() {
     else
       case $(tpu_state) in
         ACTIVE | '') ;;
+        REPAIRING) expect_new_host_keys && outcome=interrupted && return ;;
         *) outcome=failed && return ;;
       esac
       # The fault may be this machine's network, so a job that may be well is left alone.
@@ -40,6 +39,7 @@ attempt_job() {
     [[ $states == *running* ]] || install_checkout || return 0
     # Hosts refuse if they are busy with another job, whose TPU is not ours to delete.
     start_job || fail "Could not start the job."
+    if $keep; then on_hosts keep || fail "Could not call off the watchdog."; fi
     inherited=false
   else
     install_checkout && start_job || return 0
@@ -53,7 +53,9 @@ explain_outcome() {
   [[ $outcome == failed || $outcome == interrupted ]] || return 0
   sleep "$poll"
   case $(tpu_state) in
-    PREEMPTED) outcome=preempted ;;
+    PREEMPTED) if [[ -z $flex_start ]]; then outcome=preempted; else outcome='out of time'; fi ;;
+    REPAIRING) expect_new_host_keys && outcome=interrupted ;;
+    STOPPED) outcome='cancelled: somebody stopped its TPU' ;;
     DELETING | NONE) outcome='cancelled: somebody deleted its TPU' ;;
   esac
 }
@@ -62,6 +64,7 @@ supervise() {
   local state outcome inherited=false restarted=0
   pack_checkout # Once, so that a resumed job gets the code it began with.
   state=$(tpu_state NONE)
+  $keep || add_watchdog
   if [[ $state == NONE ]]; then
     create_tpu
   else
@@ -82,6 +85,7 @@ supervise() {
     if [[ $outcome == preempted ]]; then
       delete_tpu # A spot TPU can't be started again, only replaced.
       create_tpu
+      expect_new_host_keys
       inherited=false
     else
       on_hosts stop || true # If a host is gone, the next attempt finds out.
@@ -91,7 +95,7 @@ supervise() {
   $keep || delete_tpu
   case $outcome in
     done) return 0 ;;
-    preempted | interrupted | stopped) return 143 ;;
+    preempted | interrupted | stopped | 'out of time') return 143 ;;
     *) return 1 ;;
   esac
 }

@@ -1,6 +1,9 @@
 """A pretend cloud and cluster for the launch scripts, made of a folder and the fakes."""
 
+import contextlib
+import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -12,7 +15,7 @@ REPOSITORY = Path(__file__).parents[2]
 FAKES = Path(__file__).parent / "fakes"
 # PATH holds only these and the fakes, so no test can reach a real gcloud, srun or pip.
 TOOLS = """awk basename bash cat cp date dirname env flock grep gzip head mkdir mktemp rm sed seq
-setsid sh sleep tail tar touch true wc"""
+setsid sh sleep sort tail tar touch true wc"""
 
 
 class World:
@@ -21,6 +24,7 @@ class World:
         self.checkout = checkout
         self.environment = {"PATH": path, "WORLD": str(folder), "TMPDIR": str(folder)}
         self.processes: list[subprocess.Popen] = []
+        self.booted: list[int] = []  # process groups
 
     def spawn(self, script: str, *arguments: str, **variables: str) -> subprocess.Popen:
         process = subprocess.Popen(
@@ -58,6 +62,18 @@ class World:
     def job_variable(self, name: str) -> str:
         entries = (self.folder / "jobs/0/0.environment").read_text().split("\0")[:-1]
         return dict(entry.split("=", 1) for entry in entries)[name]
+
+    def boot(self) -> None:
+        """Runs the TPU's startup script, as a host does. It must return at once."""
+        homes = {"NUMERACY_HOMES": str(self.folder / "tpu/workers")}
+        process = subprocess.Popen(
+            ["bash", self.folder / "tpu/startup-script"],
+            env=self.environment | homes,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self.booted.append(process.pid)
+        process.communicate(timeout=15)
 
     def wait_for_job(self) -> None:
         deadline = time.monotonic() + 10
@@ -98,6 +114,9 @@ def world(tmp_path, checkout, search_path):
     world = World(tmp_path, checkout, search_path)
     yield world
     world.stage("finish")
+    for group in world.booted:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGKILL)
     for process in world.processes:
         if process.poll() is None:
             process.kill()

@@ -1,3 +1,6 @@
+import os
+import signal
+
 import pytest
 
 TRAIN = ["train", "--config=configs/jem.py:paper", "--workdir=runs/jem"]
@@ -30,12 +33,24 @@ def test_only_a_saved_job_is_requeued_and_not_for_ever(world, status, restarts, 
 
 def test_a_cancelled_job_may_save_and_is_not_requeued(world):
     world.plan("work; exit 143")
-    batch = world.spawn("slurm.sh", *TRAIN, **ALLOCATION)
+    batch = world.spawn("slurm.sh", *TRAIN, **ALLOCATION | {"SLURM_JOB_NUM_NODES": "1"})
     world.wait_for_job()
-    batch.terminate()
-    world.stage("finish")
-    assert world.wait(batch).returncode == 143
+    os.killpg(batch.pid, signal.SIGTERM)  # Slurm signals the shell, srun and the tasks
+    result = world.wait(batch)
+    assert (result.returncode, result.stdout.count("saved")) == (143, 1)
     assert not world.lines("calls")
+
+
+def test_a_slurm_that_cannot_ignore_signals_still_runs_the_job(world):
+    world.stage("old-slurm")
+    assert sbatch(world, *TRAIN).returncode == 0
+
+
+def test_a_command_for_one_host_gets_one_node(world):
+    refused = sbatch(world, "predict", "--model=runs/jem")
+    assert refused.returncode == 2 and "--nodes=1" in refused.stderr
+    assert sbatch(world, "predict", "--model=runs/jem", SLURM_JOB_NUM_NODES="1").returncode == 0
+    assert world.jobs() == [["predict", "--model=runs/jem"]]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import os
 import shlex
 import signal
+import time
 import tomllib
 
 import pytest
@@ -35,6 +36,55 @@ def test_run_waits_trains_and_deletes(world):
     assert result.stderr.count("WAITING_FOR_RESOURCES") == 1
     assert result.stderr.count("worker 0 | hello from host 0") == 1
     assert not world.has_tpu and BILLING not in result.stderr
+    assert "SSH" not in result.stderr.partition("The job is running")[2]
+
+
+@pytest.mark.parametrize("flag", [None, "--valid-until-time=2030-01-01T00:00:00Z"])
+def test_a_request_does_not_wait_for_ever(world, flag):
+    assert tpu(world, "create", SINGLE, *[f"--create-flag={flag}"] * bool(flag)).returncode == 0
+    limits = [word for word in world.lines("request") if word.startswith("--valid-until")]
+    assert limits == [flag or "--valid-until-duration=12h"]
+
+
+def test_the_service_ends_a_flex_start_tpu_and_none_takes_its_place(world):
+    world.plan(PREEMPT)
+    result = run(world, "--flex-start=6h")
+    assert "--max-run-duration=6h" in world.lines("request")
+    assert result.returncode == 143 and "out of time" in result.stderr
+    assert creations(world) == 1 and not world.has_tpu
+
+
+def test_a_tpu_whose_launcher_died_deletes_itself_once_its_job_has_ended(world):
+    world.plan("work")
+    launcher = spawn(world, "run", SINGLE, "--idle-limit=1", "--", *TRAIN)
+    world.wait_for_job()
+    world.boot()
+    os.killpg(launcher.pid, signal.SIGKILL)
+    time.sleep(1.5)
+    assert world.has_tpu
+    world.stage("finish")
+    deadline = time.monotonic() + 10
+    while world.has_tpu:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_tpu_that_is_to_be_kept_does_not_delete_itself(world):
+    world.plan("work")
+    launcher = spawn(world, "run", SINGLE, "--idle-limit=1", "--", *TRAIN)
+    world.wait_for_job()
+    os.killpg(launcher.pid, signal.SIGKILL)
+    world.stage("finish")
+    assert run(world, "--reuse", "--keep").returncode == 0
+    world.boot()
+    time.sleep(1.5)
+    assert world.has_tpu
+
+
+def test_the_users_own_startup_script_is_left_alone(world):
+    result = run(world, "--create-flag=--metadata=startup-script=true")
+    assert result.returncode == 0 and "nothing deletes jem" in result.stderr
+    assert not any("watchdog.sh" in word for word in world.lines("request"))
 
 
 def test_every_host_of_a_pod_gets_the_arguments_as_text(world, awkward_arguments):
@@ -47,8 +97,8 @@ def test_every_host_of_a_pod_gets_the_arguments_as_text(world, awkward_arguments
 
 @pytest.mark.parametrize(
     "preemption",
-    [PREEMPT, "echo PREEMPTED >$WORLD/tpu/node; exit 1"],
-    ids=["the request says so", "only the node says so"],
+    [PREEMPT, *(f"echo {state} >$WORLD/tpu/node; exit 1" for state in ("PREEMPTED", "TERMINATED"))],
+    ids=["the request says so", "only the node says so", "terminated"],
 )
 def test_a_preempted_tpu_is_replaced(world, preemption):
     world.plan(preemption)
@@ -77,6 +127,20 @@ def test_an_interrupted_job_resumes_on_the_same_tpu(world, end):
     assert world.jobs() == [TRAIN, TRAIN] and creations(world) == 1
 
 
+def test_a_job_goes_on_after_a_repair_that_changes_the_hosts_key(world):
+    world.stage("repairing", 15)  # longer than the launcher's patience
+    world.plan("echo REPAIRING >$WORLD/tpu/node; echo new >$WORLD/tpu/key; kill -KILL $PPID")
+    assert run(world).returncode == 0
+    assert world.jobs() == [TRAIN, TRAIN] and creations(world) == 1
+
+
+def test_a_tpu_that_somebody_stops_is_not_replaced(world):
+    world.plan("echo STOPPED >$WORLD/tpu/node; exit 143")
+    result = run(world)
+    assert result.returncode == 1 and "somebody stopped" in result.stderr
+    assert creations(world) == 1 and not world.has_tpu
+
+
 def test_a_tpu_that_somebody_deletes_stays_deleted(world):
     world.plan(PREEMPT.replace("SERVICE", "USER"))
     result = run(world, "--spot")
@@ -86,7 +150,7 @@ def test_a_tpu_that_somebody_deletes_stays_deleted(world):
 
 def test_an_error_on_one_host_ends_the_run(world):
     world.plan("work", host=0)
-    world.plan("echo 'job: done'; printf 'out of memory'; exit 3", host=1)
+    world.plan("echo 'worker 1 job: lost'; printf 'out of memory'; exit 3", host=1)
     result = tpu(world, "run", POD, "--", *TRAIN)
     assert result.returncode == 1 and "worker 1 | out of memory" in result.stderr
     assert len(world.jobs(1)) == 1 and not world.has_tpu
@@ -131,6 +195,7 @@ def test_a_failed_deletion_is_an_error(world):
 def test_keep_prints_a_command_that_deletes(world):
     result = run(world, "--keep")
     assert result.returncode == 0 and world.has_tpu and BILLING in result.stderr
+    assert not (world.folder / "tpu/startup-script").exists()
     _, *arguments = shlex.split(result.stderr.splitlines()[-1])
     assert world.wait(world.spawn("tpu.sh", *arguments)).returncode == 0
     assert not world.has_tpu
@@ -145,7 +210,7 @@ def test_the_job_outlives_the_launcher_and_only_its_own_command_rejoins_it(world
 
     assert "--reuse" in run(world).stderr
     other = tpu(world, "run", SINGLE, "--reuse", "--", *TRAIN, "--config.seed=2")
-    assert other.returncode == 1 and "another job is running" in other.stdout
+    assert other.returncode == 1 and "another job is running" in other.stderr
 
     launcher = spawn(world, "run", SINGLE, "--reuse", "--", *TRAIN)
     assert any("The job is running" in line for line in launcher.stderr)
@@ -176,10 +241,11 @@ def test_step_by_step(world):
     world.wait_for_job()
     assert world.jobs() == [[*TRAIN, "--distributed"]]
     assert "worker 0 job: running" in tpu(world, "status").stdout
-    assert "stop it before" in tpu(world, "setup").stdout
+    assert "stop it before" in tpu(world, "setup").stderr
 
     logs = spawn(world, "logs")
-    assert logs.stdout.readline().endswith("| hello from host 0\n")
+    greetings = {logs.stdout.readline() for _ in range(2)}
+    assert greetings == {f"worker {host} | hello from host {host}\n" for host in range(2)}
     assert tpu(world, "stop").returncode == 0
     assert "| saved" in world.wait(logs).stdout
     assert "worker 0 job: stopped" in tpu(world, "status").stdout
@@ -230,6 +296,11 @@ def test_a_dry_run_prints_commands_and_runs_none(world, accelerator, runtime, is
         ("run jem --zone=z --type=v4-8 --config=jem.py", "after --"),
         ("run jem --zone=z --type=v4-8 --restarts=many -- train", "whole number"),
         ("run jem --zone=z --type=v4-8 -- train --workdir=runs/jem", "gs://"),
+        ("run jem --zone=z --type=v4-8 -- export gs://b/jem model", "gs://"),
+        ("run jem --zone=z --type=v4-16 -- predict --output=gs://b/out", "runs on one host"),
+        ("run jem --zone=z --type=v4-16 -- export gs://b/jem gs://b/model", "runs on one host"),
+        ("create jem --zone=z --type=v4-8 --spot --flex-start=1h", "Choose --spot or"),
+        ("run jem --zone=z --type=v4-8 --idle-limit=60 -- train", "four times --poll"),
     ],
 )
 def test_mistakes_are_refused_before_gcloud_is_called(world, arguments, message):

@@ -4,9 +4,9 @@ Makes questions in NQuAD's layout from records with a headline and an article, a
 hard they are. Records that are questions already are passed on, and counted too.
 """
 
+import itertools
 import sys
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
 
 from numeracy_jax.commands.options import Options
 from numeracy_jax.data.cloze.corpus import CLOZE
@@ -14,21 +14,25 @@ from numeracy_jax.data.cloze.questions import ClozeQuestion, official_layout
 from numeracy_jax.data.cloze.statistics import report
 from numeracy_jax.data.corpus import SHARES, Entry, assign_splits
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.atomic import atomic_output
-from numeracy_jax.formats.jsonl import to_json
-from numeracy_jax.formats.rows import read_rows
+from numeracy_jax.formats.output import choose_output
+from numeracy_jax.formats.writers.result import Result
 
 Entries = Sequence[Entry[ClozeQuestion]]
+
+_CHUNK = 256  # questions, each with its article
 
 
 def run(arguments: list[str]) -> None:
     options = Options(__doc__)
-    options.add_files()
+    options.add_input()
+    options.add_output()
     paths = options.parse(arguments) or ["-"]
-    files = (read_rows(path, CLOZE.fields, options.input_format) for path in paths)
-    entries = [entry for rows in files for entry in CLOZE.parse(rows)]
-    with atomic_output(options.output) as stream:
-        _write(entries, _article_splits(entries, paths[0]), stream)
+    output = choose_output(options.output, paths, options.format, usual="json")
+    entries: list[Entry[ClozeQuestion]] = []
+    for path in paths:
+        entries += CLOZE.parse(CLOZE.rows(path, options.encoding, options.input_format))
+    results = _results(entries, _article_splits(entries, paths[0]))
+    output.write(iter(lambda: list(itertools.islice(results, _CHUNK)), []))
     print(f"Wrote {len(entries)} questions.", file=sys.stderr)
     if entries:
         print("", *report([entry.record for entry in entries]), sep="\n", file=sys.stderr)
@@ -48,10 +52,7 @@ def _article_splits(entries: Entries, source: str) -> dict[str, str]:
     return {question.article: split for split, questions in dealt.items() for question in questions}
 
 
-def _write(entries: Entries, splits: dict[str, str], stream: BinaryIO) -> None:
-    """One JSON array, with a question on each line."""
-    stream.write(b"[")
-    for index, (question, article, _) in enumerate(entries):
+def _results(entries: Entries, splits: dict[str, str]) -> Iterator[Result]:
+    for question, article, _ in entries:
         split = {"split": splits[article]} if article in splits else {}
-        stream.write((b",\n" if index else b"\n") + to_json(official_layout(question) | split))
-    stream.write(b"\n]\n")
+        yield Result({}, official_layout(question) | split)

@@ -6,7 +6,9 @@ from typing import Any
 from absl import flags
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.rows import FORMATS
+from numeracy_jax.formats.output import output_formats
+from numeracy_jax.formats.readers.table import READERS
+from numeracy_jax.formats.writers.result import Spans
 
 
 class Options:
@@ -21,14 +23,20 @@ class Options:
     def add(self, define: Any, name: str, default: Any, *details: Any, **limits: Any) -> None:
         define(name, default, *details, flag_values=self._values, module_name="flags", **limits)
 
-    def add_files(self) -> None:
-        self.add(flags.DEFINE_enum, "input_format", None, FORMATS, "By default the name decides.")
-        self.add_output()
+    def add_input(self) -> None:
+        formats = list(READERS)
+        self.add(flags.DEFINE_enum, "input_format", None, formats, "By default the name decides.")
+        self.add_encoding()
 
-    def add_output(self) -> None:
+    def add_encoding(self) -> None:
+        self.add(flags.DEFINE_string, "encoding", None, "Of text that isn't UTF-8, such as cp1252.")
+
+    def add_output(self, spans: Spans | None = None) -> None:
         self.add(
             flags.DEFINE_string, "output", None, "A file to write, instead of standard output."
         )
+        formats = output_formats(spans)
+        self.add(flags.DEFINE_enum, "format", None, formats, "By default, to suit the output.")
 
     def add_precision(self) -> None:
         choices = ["auto", "bfloat16", "float32"]

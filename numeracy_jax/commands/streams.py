@@ -1,51 +1,69 @@
 """Feeds users' files to a command a chunk at a time, with progress."""
 
 import contextlib
-import logging
 import select
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
+from numeracy_jax.commands.options import Options
+from numeracy_jax.data import numeracy_600k
+from numeracy_jax.data.texts import EmptyTexts, with_texts
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.formats.output import Output
 from numeracy_jax.formats.rows import Row, read_rows
+
+Chunk = list[tuple[Row, str]]  # rows of one file, each with its text if that is all that is read
 
 _PATIENCE = 2.0  # seconds before a job counts as long
 _CHUNK_CHARACTERS = 1 << 20
 
 
 def read_chunks(
+    options: Options,
     paths: Sequence[str],
     fields: Sequence[str],
-    input_format: str | None,
     size: int,
-    are_text: bool = True,  # or else the caller checks the fields
-) -> Iterator[list[Row]]:
-    """A bad record raises its error after the records before it have been given."""
-    for path in paths or ["-"]:
-        chunk: list[Row] = []
-        characters = 0
-        try:
-            for row in read_rows(path, fields, input_format):
-                for field in fields if are_text else ():
-                    row.text(field)
-                characters += sum(map(len, map(str, row.fields.values())))  # all of it is held
-                chunk.append(row)
-                is_full = len(chunk) == size or characters > _CHUNK_CHARACTERS
-                if is_full or (path == "-" and _would_wait()):
-                    yield chunk
-                    chunk, characters = [], 0
-        except NumeracyError:
-            if chunk:
+    alternatives: tuple[tuple[str, ...], ...] = (),
+) -> Iterator[Chunk]:
+    """A bad record raises its error after the records before it have been given.
+
+    A lone field is a text, which a record may lack. The caller checks several fields itself.
+    """
+    empty = EmptyTexts()
+    if list(fields) == ["text"]:
+        alternatives = (numeracy_600k.LAYOUT,)
+    for path in paths:
+        rows = read_rows(
+            path, fields, options.input_format, encoding=options.encoding, alternatives=alternatives
+        )
+        pairs = with_texts(rows, fields[0], empty) if len(fields) == 1 else ((r, "") for r in rows)
+        yield from _chunks(pairs, size, may_pause=path == "-")
+    empty.report("in which nothing is found")
+
+
+def _chunks(pairs: Iterator[tuple[Row, str]], size: int, may_pause: bool) -> Iterator[Chunk]:
+    chunk: Chunk = []
+    characters = 0
+    try:
+        for pair in pairs:
+            characters += sum(map(len, map(str, pair[0].fields.values())))  # all of it is held
+            chunk.append(pair)
+            is_full = len(chunk) == size or characters > _CHUNK_CHARACTERS
+            if is_full or (may_pause and _would_wait()):
                 yield chunk
-            raise
+                chunk, characters = [], 0
+    except NumeracyError:
         if chunk:
             yield chunk
+        raise
+    if chunk:
+        yield chunk
 
 
-def with_progress(chunks: Iterable[list[Row]], output: str | None) -> Iterator[list[Row]]:
+def with_progress(chunks: Iterable[Chunk], output: Output) -> Iterator[Chunk]:
     """Shows a count on standard error once a job proves long, unless results scroll there."""
-    if output is None and sys.stdout.isatty():
+    if output.is_terminal:
         yield from chunks
         return
     chunks, began, done = iter(chunks), time.monotonic(), 0
@@ -70,12 +88,3 @@ def _would_wait() -> bool:
     with contextlib.suppress(OSError, ValueError):  # not a real file, or a pipe on Windows
         return not select.select([sys.stdin], [], [], 0)[0]
     return False
-
-
-def suffix_of(output: str | None) -> str:
-    return str(output).lower().removesuffix(".gz").rpartition(".")[2]
-
-
-def warn_unless_named_for(format: str, output: str | None) -> None:
-    if (suffix := suffix_of(output)) != format and suffix in ("csv", "tsv", "xlsx", "json"):
-        logging.getLogger(__name__).warning("%s will hold %s, not %s.", output, format, suffix)

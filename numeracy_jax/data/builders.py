@@ -22,7 +22,8 @@ from tensorflow_datasets.datasets.squad import squad_dataset_builder as squad
 
 import numeracy_jax
 from numeracy_jax.data.cloze.corpus import CLOZE
-from numeracy_jax.data.corpus import Corpus, assign_splits, data_files, fingerprint
+from numeracy_jax.data.corpus import Corpus, assign_splits
+from numeracy_jax.data.folders import data_files, fingerprint
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.data.questions import ALL_QUESTIONS, QUESTIONS
 from numeracy_jax.data.titles import TITLES

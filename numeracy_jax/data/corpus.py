@@ -4,16 +4,15 @@ import collections
 import dataclasses
 import hashlib
 import logging
-import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from etils import epath
 
+from numeracy_jax.data.folders import SPLIT_NAMES, data_files, fingerprint, named_files  # noqa: F401
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.places import find_place, is_remote
+from numeracy_jax.formats.row import is_null
 from numeracy_jax.formats.rows import Row, read_rows
 
 _log = logging.getLogger(__name__)
@@ -25,15 +24,6 @@ BUNDLED = epath.Path(__file__).parent.parent / "bundled"
 SAMPLE = str(BUNDLED / "sample.jsonl")
 
 SHARES = {"train": 0.75, "validation": 0.10, "test": 0.15}
-_SPLIT_NAMES = {name: name for name in SHARES} | {
-    "training": "train",
-    "dev": "validation",
-    "val": "validation",
-    "valid": "validation",
-}
-_DATA_FILE = re.compile(
-    r"(?!\.|readme|licen[cs]e).*\.(jsonl?|ndjson|csv|tsv|tab|txt|zip)(\.gz)?", re.IGNORECASE
-)
 
 
 class Entry(NamedTuple, Generic[Record]):
@@ -49,33 +39,45 @@ class Corpus(Generic[Record]):
     fields: tuple[str, ...]  # the columns that a table must have
     parse: Callable[[Iterator[Row]], Iterable[Entry[Record]]]  # the rows of one file
     whole: "Corpus[Record] | None" = None  # the corpus that this one is a selection from
+    alternatives: tuple[tuple[str, ...], ...] = ()  # other columns that it may have instead
 
-    def read(self, path: str) -> list[Entry[Record]]:
-        """The entries of a file, or of every data file in a folder."""
-        files = data_files(path)
-        if len(files) == 1:
-            entries = list(self.parse(read_rows(files[0], self.fields)))
-        else:
-            entries = [entry for file in files for entry in self._read_one_of_several(file)]
+    def rows(self, file: str, encoding: str | None, format: str | None) -> Iterator[Row]:
+        return read_rows(
+            file, self.fields, format, encoding=encoding, alternatives=self.alternatives
+        )
+
+    def read(
+        self, path: str, encoding: str | None = None, format: str | None = None
+    ) -> list[Entry[Record]]:
+        """The entries of a file, or of every data file in a folder and its subfolders."""
+        files = named_files(path)
+        entries: list[Entry[Record]] = []
+        for file, named in files.items():
+            try:
+                parsed = list(self.parse(self.rows(file, encoding, format)))
+            except NumeracyError as error:
+                if len(files) == 1:
+                    raise
+                raise NumeracyError(
+                    f"{error} (every data file in the folder is read: if this one holds something"
+                    " else, move it out, or name a single file)"
+                ) from error
+            if len(files) > 1:
+                _log.info("%s: %d records.", file, len(parsed))
+            entries += (entry if entry.split else entry._replace(split=named) for entry in parsed)
         if not entries:
             raise NumeracyError(f"{path}: no usable records")
         return entries
 
-    def _read_one_of_several(self, file: str) -> list[Entry[Record]]:
-        try:
-            entries = list(self.parse(read_rows(file, self.fields)))
-        except NumeracyError as error:
-            raise NumeracyError(
-                f"{error} (every data file in the folder is read: if this one holds something"
-                " else, move it out, or name a single file)"
-            ) from error
-        _log.info("%s: %d records.", file, len(entries))
-        named = _split_in_name(file)
-        return [entry if entry.split else entry._replace(split=named) for entry in entries]
-
-    def records(self, path: str, split: str | None = None) -> list[Record]:
+    def records(
+        self,
+        path: str,
+        split: str | None = None,
+        encoding: str | None = None,
+        format: str | None = None,
+    ) -> list[Record]:
         """All the records at `path`, or those that a training run would put in `split`."""
-        entries = self.read(path)
+        entries = self.read(path, encoding, format)
         if split is None:
             if len(marked := {entry.split for entry in entries if entry.split}) > 1:
                 _log.warning("%s: using all its splits (%s).", path, ", ".join(sorted(marked)))
@@ -85,32 +87,6 @@ class Corpus(Generic[Record]):
         marked_so = [entry.record for entry in entries if entry.split == split]
         is_all_marked = all(entry.split for entry in entries)
         return marked_so if marked_so and is_all_marked else assign_splits(entries, path)[split]
-
-
-def data_files(path: str) -> list[str]:
-    place = find_place(path)
-    if path != "-" and not place.exists():
-        raise NumeracyError(f"{path}: no such file or folder")
-    if not place.is_dir():
-        return [os.path.expanduser(path)]
-    named = (file for file in place.iterdir() if _DATA_FILE.fullmatch(file.name))
-    if not (files := [str(file) for file in named if not file.is_dir()]):
-        raise NumeracyError(f"{path}: no JSON, CSV, TSV or text files in this folder")
-    return sorted(files)
-
-
-def fingerprint(path: str) -> str:
-    """Changes whenever the data at `path` does."""
-    digest = hashlib.sha256()
-    files = data_files(path)
-    for file in files:
-        if not (is_remote(file) or os.path.isfile(file)):  # it is read again, and on each restart
-            raise NumeracyError(f"{file}: training needs a file or a folder, not a stream")
-        digest.update(str(len(files) > 1 and _split_in_name(file)).encode())
-        with epath.Path(file).open("rb") as stream:
-            while block := stream.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()[:16]
 
 
 def checked(row: Row, value: Any, kind: type[Value], what: str) -> Value:
@@ -124,11 +100,11 @@ def checked(row: Row, value: Any, kind: type[Value], what: str) -> Value:
 
 
 def own_split(row: Row) -> str | None:
-    given = next((v for k, v in row.fields.items() if k.strip().lower() == "split"), None)
-    name = "" if given is None else str(given).strip().lower()
-    if name and name not in _SPLIT_NAMES:
+    given = row.get("split")
+    name = "" if is_null(given) else str(given).strip().lower()
+    if name and name not in SPLIT_NAMES:
         raise row.error(f"unknown split {given!r}: choose from {', '.join(SHARES)}")
-    return _SPLIT_NAMES.get(name)
+    return SPLIT_NAMES.get(name)
 
 
 def assign_splits(entries: Sequence[Entry[Record]], source: str) -> dict[str, list[Record]]:
@@ -169,8 +145,3 @@ def _deal(groups: list[str], names: list[str]) -> dict[str, str]:
             dealt[remaining[-1]] = name
             wanted -= sizes[remaining.pop()]
     return dealt
-
-
-def _split_in_name(file: str) -> str | None:
-    words = re.findall("[a-z]+", os.path.basename(file).lower())
-    return next((_SPLIT_NAMES[word] for word in words if word in _SPLIT_NAMES), None)

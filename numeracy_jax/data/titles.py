@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from numeracy_jax.data.corpus import Corpus, Entry, checked, own_split
+from numeracy_jax.data.numeracy_600k import LAYOUT, with_title_as_text
 from numeracy_jax.data.sentences import sentence_spans
 from numeracy_jax.formats.rows import Row
 
@@ -32,7 +33,7 @@ def parse_titles(rows: Iterator[Row]) -> Iterator[Entry[Title]]:
             for text in (row.fields["headline"]["text"], *sentences):
                 yield Entry(Title(text), article, own_split(row))
             continue
-        text, target = row.text("text"), None
+        text, target = with_title_as_text(row).text("text"), None
         if {"number", "offset", "length"} <= row.fields.keys():
             start, length = (checked(row, row.fields[f], int, f) for f in ("offset", "length"))
             if text[start : start + length] == row.text("number"):
@@ -47,4 +48,4 @@ def parse_titles(rows: Iterator[Row]) -> Iterator[Entry[Title]]:
         )
 
 
-TITLES = Corpus("numeracy600k", Title, ("text",), parse_titles)
+TITLES = Corpus("numeracy600k", Title, ("text",), parse_titles, alternatives=(LAYOUT,))

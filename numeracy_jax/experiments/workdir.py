@@ -13,7 +13,7 @@ import filelock
 from etils import epath
 from flax import traverse_util
 
-from numeracy_jax.data.corpus import fingerprint
+from numeracy_jax.data.folders import fingerprint
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.formats.json_file import read_json, write_json

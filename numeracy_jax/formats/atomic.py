@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import io
 import os
 import shutil
 import sys
@@ -11,6 +12,8 @@ from typing import BinaryIO, cast
 
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.formats.places import is_remote, open_url
+
+_drafts: set[str] = set()  # this process's unfinished files and folders
 
 
 @contextlib.contextmanager
@@ -36,9 +39,34 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
         raise _unwritable("standard output" if name == "-" else name, error) from error
 
 
+@contextlib.contextmanager
+def draft_in(folder: str | os.PathLike[str]) -> Iterator[str]:
+    """A free, hidden name. Whatever is left under it goes at the end, or in `discard_drafts`."""
+    draft = os.path.join(folder, f".numeracy-{os.urandom(6).hex()}.partial")
+    _drafts.add(draft)
+    try:
+        yield draft
+    finally:
+        _discard(draft)
+        _drafts.discard(draft)
+
+
+def discard_drafts() -> None:
+    """For a program that a signal is about to end, when no `finally` will run."""
+    for draft in list(_drafts):
+        _discard(draft)
+
+
+def _discard(draft: str) -> None:
+    if os.path.isdir(draft):
+        shutil.rmtree(draft, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.remove(draft)
+
+
 def _destination(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     if name == "-":
-        return contextlib.nullcontext(sys.stdout.buffer)
+        return _standard_output()
     if is_remote(name):
         return _uploaded(name)
     is_special = os.path.exists(name) and not os.path.isfile(name)
@@ -48,11 +76,19 @@ def _destination(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     return _renamed(name)
 
 
+def _standard_output() -> contextlib.AbstractContextManager[BinaryIO]:
+    """With a buffer of our own: under PYTHONUNBUFFERED, Python's would ignore a short write."""
+    sys.stdout.flush()
+    stream = sys.stdout.buffer
+    if isinstance(getattr(stream, "raw", stream), io.FileIO):
+        return open(stream.fileno(), "wb", 1 << 16, closefd=False)
+    return contextlib.nullcontext(stream)
+
+
 @contextlib.contextmanager
 def _renamed(name: str) -> Iterator[BinaryIO]:
     target = os.path.realpath(name)  # write through a link rather than replace it
-    draft = os.path.join(os.path.dirname(target), f".numeracy-{os.urandom(6).hex()}.partial")
-    try:
+    with draft_in(os.path.dirname(target)) as draft:
         with _reported(name):
             stream = open(draft, "xb")  # noqa: SIM115
         with stream:
@@ -61,9 +97,6 @@ def _renamed(name: str) -> Iterator[BinaryIO]:
             yield stream
         with _reported(name):
             os.replace(draft, target)
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
 
 
 @contextlib.contextmanager

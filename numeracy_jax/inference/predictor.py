@@ -9,8 +9,9 @@ import numpy as np
 from etils import epath
 
 from numeracy_jax.batching.examples import ExampleStore, Layout
+from numeracy_jax.data.numeracy_600k import with_title_as_text
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.row import Row, respell
+from numeracy_jax.formats.row import Columns, Row, plain_value
 from numeracy_jax.inference.runner import Runner
 from numeracy_jax.models.batch import Params
 from numeracy_jax.parallel import hosts
@@ -59,7 +60,7 @@ class Predictor:
         self, rows: Sequence[Row], top_k: int | None
     ) -> Iterator[Prediction]:
         try:
-            records = [self.task.parse(row) for row in rows]
+            records = [self._parse(row) for row in rows]
             predictions = self.runner.predict(self._replicated, records, top_k)
         except NumeracyError as error:
             if len(rows) == 1:
@@ -70,28 +71,44 @@ class Predictor:
         else:
             yield from predictions
 
-    def evaluate(self, path: str | os.PathLike[str], split: str | None = None) -> Metrics:
+    def evaluate(
+        self,
+        path: str | os.PathLike[str],
+        split: str | None = None,
+        encoding: str | None = None,
+        format: str | None = None,
+    ) -> Metrics:
         """The task's metrics on a labelled file or folder, or on its records in one split."""
         if not isinstance(path, str | os.PathLike):
             raise NumeracyError(f"evaluate takes a file or a folder, not a {type(path).__name__}")
         with hosts.failing_together():
-            records = self.task.corpus.records(os.fspath(path), split)
+            records = self.task.corpus.records(os.fspath(path), split, encoding, format)
         return self.runner.evaluate(self.params, self.task.prepare(records))
 
     def encode(self, record: Given) -> dict[str, np.ndarray]:
         """The network's inputs, for running it elsewhere: a row for each window or blank."""
         row = self._as_row(record, 1)
-        examples = next(self.task.encode([self.task.parse(row)], training=False))
+        examples = next(self.task.encode([self._parse(row)], training=False))
         if not examples:
             raise row.error("it has no numeral for the model to read")
         store = ExampleStore(examples)
         layout = Layout(len(store), store.lengths.max(), store.read_counts.max())
         return store.collate([[index] for index in range(len(store))], layout).named_inputs()
 
+    def _parse(self, row: Row) -> Any:
+        if self.task.fields == ("text",):  # then a record without one has nothing to find
+            text = with_title_as_text(row).text_or_empty("text")
+            row = row._replace(fields=row.fields | {"text": text})
+        return self.task.parse(row)
+
     def _as_row(self, given: Any, number: int) -> Row:
         fields = given if isinstance(given, Mapping) else {"text": given}
-        names = respell(tuple(map(str, fields)), self.task.fields)
-        return Row(dict(zip(names, fields.values(), strict=True)), "input", number, "record")
+        names = Columns(self.task.fields).respell(tuple(map(str, fields)))
+        values = map(plain_value, fields.values())
+        row = Row(dict(zip(names, values, strict=True)), "input", number, "record")
+        if self.task.fields == ("text",) and "text" not in with_title_as_text(row).fields:
+            raise row.lacks("text")
+        return row
 
 
 def _is_one_record(given: Any) -> bool:

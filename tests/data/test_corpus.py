@@ -1,8 +1,10 @@
 import os
 
+import pandas
 import pytest
 
-from numeracy_jax.data.corpus import Entry, assign_splits, fingerprint
+from numeracy_jax.data.corpus import Entry, assign_splits
+from numeracy_jax.data.folders import fingerprint
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.errors import NumeracyError
 
@@ -57,6 +59,27 @@ def test_a_records_split_outranks_its_files_name(write, tmp_path):
     assert found == {"a": "train", "b": "test", "c": "validation", "d": None}
 
 
+def test_subfolders_are_read_and_may_name_the_split(write, tmp_path):
+    write("train.jsonl", text("a"))
+    write("test/part-0.jsonl", text("b"))
+    write("test/more-dev.jsonl", text("c"))
+    write("old-run/run.json", {"task": "nuer"})
+    (tmp_path / "test" / "loop").symlink_to(tmp_path)
+    pandas.DataFrame([text("d")]).to_parquet(tmp_path / "test" / "part-1.parquet")
+    found = [(entry.record.text, entry.split) for entry in LABELLED_TEXTS.read(str(tmp_path))]
+    assert found == [("c", "validation"), ("b", "test"), ("d", "test"), ("a", "train")]
+
+
+def test_files_that_are_not_read_are_named(write, tmp_path, caplog):
+    write("train.jsonl", text("a"))
+    write("notes/test.py", "")
+    assert len(LABELLED_TEXTS.read(str(tmp_path))) == 1
+    assert "skipped 1 files of kinds that aren't read: 'notes/test.py'" in caplog.text
+    write("test.xls", "")
+    with pytest.raises(NumeracyError, match=r"test\.xls is named for a split"):
+        LABELLED_TEXTS.read(str(tmp_path))
+
+
 def test_one_split_is_the_one_that_training_would_make(write):
     path = write("data.jsonl", *(text(str(n)) for n in range(20)))
     splits = assign_splits(LABELLED_TEXTS.read(path), path)
@@ -83,7 +106,7 @@ def test_a_file_of_another_kind_in_a_folder_is_named(write, tmp_path, name, cont
     ("path", "message"),
     [
         ("absent.jsonl", "no such file or folder"),
-        (".", "no JSON, CSV, TSV or text files"),
+        (".", "no data files in this folder"),
         ("ftp://127.0.0.1/data.jsonl", "unsupported URL"),
         ("-", "not a stream"),
     ],

@@ -1,5 +1,7 @@
 import gzip
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -59,6 +61,26 @@ def test_standard_output(capsysbinary):
     with atomic_output(None) as stream:
         stream.write(b"new")
     assert capsysbinary.readouterr().out == b"new"
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_short_last_write_to_standard_output_is_an_error(tmp_path, unbuffered):
+    script = """
+import resource
+from numeracy_jax.formats.atomic import atomic_output
+resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+with atomic_output(None) as stream:
+    stream.write(b"x" * 20)
+"""
+    with (tmp_path / "out").open("wb") as out:
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+        )
+    assert done.returncode == 1
+    assert done.stderr.endswith(b"standard output: can't write it: File too large\n")
 
 
 @pytest.mark.parametrize("name", ["absent/out", "."])

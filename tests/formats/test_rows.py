@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import json
@@ -5,6 +6,7 @@ import sys
 import tracemalloc
 import zipfile
 
+import pandas
 import pytest
 
 from numeracy_jax.errors import NumeracyError
@@ -25,6 +27,9 @@ CLEAN = {
 SAVED = {
     "clean": lambda text: text,
     "bom": lambda text: "\ufeff" + text,
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16, big end first": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "no last line end": lambda text: text.rstrip("\n"),
@@ -70,8 +75,7 @@ def test_packed_files(read, name):
 @pytest.mark.parametrize("name", CLEAN)
 def test_standard_input_is_read_and_left_open(monkeypatch, name):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN[name].encode())))
-    format = {"a.csv": "csv", "a.tsv": "tsv"}.get(name)
-    assert texts(read_rows("-", format=format)) == TEXTS
+    assert texts(read_rows("-")) == TEXTS
     assert not sys.stdin.closed
 
 
@@ -108,6 +112,65 @@ def test_one_column_may_hold_any_separator(read):
 
 def test_unquoted_tsv_may_begin_with_a_quotation(read):
     assert texts(read("a.tsv", 'text\tid\n"No" 5 times\t1\n')) == ['"No" 5 times']
+
+
+@pytest.mark.parametrize("between", [0, 1, 200])
+@pytest.mark.parametrize("last", ['A screen of 12"', 'A 12" screen', "Never closed"])
+@pytest.mark.parametrize("row", ["1\t{}\n", "{}\t1\n"])
+def test_a_quotation_in_a_tsv_swallows_no_rows(read, between, last, row):
+    wanted = ['"Best 5 films', *["Won 3 games"] * between, last, "Lost 2"]
+    rows = read("a.tsv", "".join(map(row.format, ["text", *wanted])))
+    assert texts(rows) == wanted
+    assert [row.number for row in rows] == list(range(2, len(wanted) + 2))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_tables_that_pandas_quotes_are_read_as_it_meant(read, name):
+    wanted = ["two\nlines", '"Best" 12"', "a\tb\nc\td", "a,b\r\n\nc", '"']
+    table = pandas.DataFrame({"id": range(5), "text": wanted})
+    content = table.to_csv(sep="," if name == "a.csv" else "\t", index=False)
+    assert texts(read(name, content)) == wanted
+
+
+def test_one_column_keeps_its_empty_texts_and_counts_empty_rows(read, caplog):
+    assert texts(read("a.csv", 'text\nWon 5\n""\n\n""\nLost 3\n\n')) == ["Won 5", "", "", "Lost 3"]
+    assert "skipped 1 empty rows" in caplog.text
+
+
+@pytest.mark.parametrize("content", [TSV, TSV.encode("utf-16"), "Cakes\n\n" + TSV, CSV, JSONL])
+def test_records_that_are_named_txt_are_not_taken_for_lines(read, content):
+    assert [row.fields for row in read("a.txt", content)] == RECORDS
+
+
+def test_a_txt_with_a_field(read):
+    assert read("a.txt", "Title\nWon 5\n", ["title"])[0].fields == {"title": "Won 5"}
+    assert read("a.txt", "Won 5\n", ["title"])[0].fields == {"title": "Won 5"}
+    with pytest.raises(NumeracyError, match="no header row has 'title'"):
+        read("a.txt", TSV, ["title"])
+    assert texts(read("a.txt", TSV, format="text")) == TSV.splitlines()
+
+
+@pytest.mark.parametrize("line", ["Call, text, or write to 5 friends", "Won\t5 games", "text"])
+def test_prose_is_not_taken_for_a_header(read, line):
+    assert texts(read("a.txt", line)) == [line]
+
+
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
+def test_a_named_encoding(read, name, encoding):
+    assert texts(read(name, CLEAN[name].encode(encoding), encoding=encoding)) == TEXTS
+    assert texts(read(name, CLEAN[name].encode("utf-8-sig"), encoding=encoding)) == TEXTS
+
+
+def test_other_columns_may_make_the_header(read):
+    [row] = read("a.csv", "Stem,OPTIONS\na,b\n", ["headline"], alternatives=(("stem", "options"),))
+    assert row.fields == {"stem": "a", "options": "b"}
+
+
+def test_reading_leaves_the_csv_modules_limit_alone(read):
+    before = csv.field_size_limit()
+    assert len(read("a.csv", f'id,text\n1,"{"x" * (before + 1)}"')) == 1
+    assert csv.field_size_limit() == before
 
 
 def test_an_unnamed_column_is_kept(read):
@@ -151,14 +214,14 @@ def test_an_empty_file_is_reported(read, caplog, name):
     assert f"{name} holds no records" in caplog.text
 
 
-def test_numeracy_600k_streams_from_its_zip(tmp_path):
+def test_a_json_array_streams_from_its_zip(tmp_path):
     record = {"id": 1, "title": "5 café tips " * 40, "number": "5", "offset": 0, "length": 1}
     content = json.dumps([record] * 5000)
     path = tmp_path / "titles.zip"
     path.write_bytes(zipped({"titles.json": content}))
     tracemalloc.start()
     try:
-        count = sum(row.text("text") == record["title"] for row in read_rows(path))
+        count = sum(row.fields == record for row in read_rows(path))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -169,8 +232,12 @@ def test_numeracy_600k_streams_from_its_zip(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", "Café 5".encode("cp1252"), r"a.txt: not UTF-8 text, near 'Caf\\xe9 5'"),
-        ("a.csv", CSV.encode("utf-16"), "a.csv: not UTF-8"),
+        ("a.txt", "Café 5".encode("cp1252"), r"a.txt: not UTF-8 text, .*--encoding="),
+        ("a.txt", "Won 12".encode("utf-16-le"), "NUL bytes.*--encoding=utf-16-le"),
+        ("a.jsonl", '{"text": "12"}'.encode("utf-16-be"), "NUL bytes"),
+        ("a.tsv", 'text\n"Best 5\nA screen of 12"\n', "line 2: .*may join 2 lines"),
+        ("a.parquet", CSV, "can't read it as Parquet"),
+        ("a.xlsx", CSV, "not a whole .xlsx file"),
         (
             "a.txt.gz",
             gzip.compress(b"5 cats\n" * 99, mtime=0)[:-9],
@@ -203,5 +270,7 @@ def test_errors_name_the_place_and_the_cause_on_one_line(read, name, content, me
 def test_a_missing_file_and_an_unknown_format(tmp_path):
     with pytest.raises(NumeracyError, match="can't read it: No such file"):
         list(read_rows(tmp_path / "absent.txt"))
-    with pytest.raises(NumeracyError, match="unknown format 'xlsx'"):
-        list(read_rows("-", format="xlsx"))
+    with pytest.raises(NumeracyError, match="unknown format 'xml'"):
+        list(read_rows("-", format="xml"))
+    with pytest.raises(NumeracyError, match="unknown encoding 'latin-99'"):
+        list(read_rows("-", encoding="latin-99"))

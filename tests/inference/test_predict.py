@@ -2,11 +2,14 @@ import itertools
 import json
 
 import numpy as np
+import pandas
+import polars
 import pytest
 
 from numeracy_jax import NumeracyError, find_numerals
 from numeracy_jax.inference import predictor
 from tests.fixtures.saved import FORMAT_1, assert_matches, expected
+from tests.formats.peers import read_with_pandas
 
 STORY = "In 1991 they sold 41 seats."
 ASKED = {"question": "When?", "context": STORY}
@@ -19,6 +22,19 @@ def test_one_record_gives_one_prediction_and_several_give_a_list(saved):
     assert list(model.stream(STORY)) == [model(STORY)]
     assert model([]) == []
     assert model(["", "no numbers"]) == [{"numerals": []}] * 2
+
+
+@pytest.mark.parametrize("series", [pandas.Series, polars.Series, np.array])
+def test_a_series_with_gaps_is_a_list(saved, series):
+    assert saved("nuer")(series([STORY, None])) == [saved("nuer")(STORY), {"numerals": []}]
+    assert saved("nuer")(series([1991, 41])) == saved("nuer")(["1991", "41"])
+
+
+def test_numpys_and_pandas_values_are_plain_ones(saved):
+    given = [np.float32(0.1), np.str_("5 cats"), pandas.NA, np.nan]
+    assert saved("nuer")(given, np.int64(2)) == saved("nuer")(["0.1", "5 cats", "", ""], 2)
+    asked = {"article": STORY, "stem": "___ seats sold", "options": [41, 1991]}
+    assert saved("cloze")(asked | {"options": np.array([41, 1991])}) == saved("cloze")(asked)
 
 
 def test_a_prediction_does_not_depend_on_its_neighbours(saved):
@@ -56,7 +72,12 @@ def test_misuse_is_refused(saved):
     class Table(list):
         columns = ("text",)
 
-    for given, top_k in [(None, None), (b"41", None), (Table(["text"]), None), (STORY, 0)]:
+    for given, top_k in [
+        ({"body": "41"}, None),
+        (b"41", None),
+        (Table(["text"]), None),
+        (STORY, 0),
+    ]:
         with pytest.raises(NumeracyError):
             saved("nuer")(given, top_k)
 
@@ -115,8 +136,19 @@ def test_honest_mistakes_in_python_are_explained(saved):
         find_numerals([STORY])
 
 
-@pytest.mark.parametrize(("name", "warns"), [("out.csv", True), ("out.jsonl", False)])
-def test_an_output_named_for_another_format_gets_a_warning(numeracy, tmp_path, name, warns):
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "tsv", "parquet"])
+def test_the_command_writes_what_the_name_says(numeracy, tmp_path, suffix):
     (file := tmp_path / "in.jsonl").write_text(json.dumps(ASKED))
-    status, _, errors = numeracy("predict", *JEM, file, f"--output={tmp_path / name}")
-    assert (status, "will hold jsonl" in errors) == (0, warns)
+    out = tmp_path / f"out.{suffix}"
+    assert numeracy("predict", *JEM, file, f"--output={out}")[0] == 0
+    [record] = read_with_pandas(out).to_dict("records")
+    assert (record["context"], record["value"]) == (STORY, 1991)
+
+
+@pytest.mark.parametrize("task", ["nuer", "fitb"])
+def test_a_missing_text_has_no_numerals(numeracy, tmp_path, task):
+    records = [{"id": 1}, {"text": None}, {"text": STORY}]
+    (file := tmp_path / "in.json").write_text(json.dumps(records))
+    status, output, message = numeracy("predict", f"--model={FORMAT_1 / task}", file)
+    assert [len(json.loads(line)["numerals"]) for line in output.splitlines()] == [0, 0, 2]
+    assert (status, "no text, in which nothing is found: 2" in message) == (0, True)

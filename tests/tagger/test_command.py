@@ -17,7 +17,7 @@ def test_other_fields_pass_through_in_order(tmp_path, capfd):
 
 
 def test_a_bad_record_is_named_and_leaves_no_output_file(tmp_path, capfd):
-    (file := tmp_path / "in.jsonl").write_text('{"text": "5 cats"}\n{"txet": "6 dogs"}\n')
+    (file := tmp_path / "in.jsonl").write_text('{"text": "5 cats"}\n{"text": ["6 dogs"]}\n')
     assert main(["numeracy", "tag", str(file), f"--output={tmp_path / 'out.jsonl'}"]) == 1
     [message] = capfd.readouterr().err.splitlines()
     assert "in.jsonl, line 2" in message

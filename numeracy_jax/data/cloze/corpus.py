@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from numeracy_jax.data.cloze.builder import OPTIONS, build_questions
 from numeracy_jax.data.cloze.questions import (
+    LAYOUTS,
     ClozeQuestion,
     read_question,
     read_text,
@@ -41,10 +42,10 @@ def parse_cloze(rows: Iterator[Row]) -> Iterator[Entry[ClozeQuestion]]:
 
 def _answered(row: Row) -> ClozeQuestion:
     question = read_question(row)
-    answer = checked(row, row.fields.get("ans"), int, "ans")
+    answer = checked(row, row.get("ans"), int, "ans")
     if not 0 <= answer < len(question.options):
         raise row.error(f"ans is {answer}, but the options are 0 to {len(question.options) - 1}")
     return dataclasses.replace(question, answer=answer)
 
 
-CLOZE = Corpus("nquad", ClozeQuestion, ("headline", "article"), parse_cloze)
+CLOZE = Corpus("nquad", ClozeQuestion, ("headline", "article"), parse_cloze, alternatives=LAYOUTS)

@@ -18,6 +18,7 @@ BLANKS = re.compile("_{3,}")
 Span = tuple[int, int]
 
 _OFFICIAL_NAMES = {"article": "news_article", "stem": "question_stem", "options": "answer_options"}
+LAYOUTS = (tuple(_OFFICIAL_NAMES), tuple(_OFFICIAL_NAMES.values()))  # a question's columns
 # NQuAD's "sentences" are clauses. The comma of 1，200 ends none.
 _CLAUSE = re.compile(r"(?:[^，。、；！？]|(?<=[０-９])，(?=[０-９]{3}))+")
 

@@ -1,154 +1,110 @@
 """Reads CSV and TSV as people and spreadsheets save them."""
 
-import csv
+import io
 import itertools
-import logging
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.row import Row, find_field, list_names, respell
+from numeracy_jax.formats.readers import header as headers
+from numeracy_jax.formats.readers.cells import Dialect, Splitter, split_record
+from numeracy_jax.formats.row import Columns, Row
+from numeracy_jax.formats.source import BLOCK_SIZE, Source
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)  # Excel's convention
-_HEADER_SEARCH_LINES = 50
+_TITLE_LINES = 5  # that may stand above the header of a table that is named .txt
 
 
 class _Header(NamedTuple):
-    names: tuple[str, ...]
-    separator: str
-    padded: bool  # a space follows each separator
-
-    @property
-    def named(self) -> tuple[str, ...]:
-        return tuple(filter(None, self.names))
+    names: headers.Names
+    dialect: Dialect
 
 
-def read_table(
-    lines: Iterator[str], source: str, required: tuple[str, ...], usual_separator: str
-) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)  # the default refuses a cell over 128 KB
-    head = list(itertools.islice(lines, _HEADER_SEARCH_LINES))
-    if len(head) < _HEADER_SEARCH_LINES and _is_blank(head):
+def read_csv(source: Source, columns: Columns) -> Iterator[Row]:
+    return _read_table(source, columns, ",")
+
+
+def read_tsv(source: Source, columns: Columns) -> Iterator[Row]:
+    return _read_table(source, columns, "\t")
+
+
+def begins_like_tsv(source: Source, columns: Columns) -> bool:
+    """Excel saves tables as .txt. Someone who names a field expects a table, too."""
+    lines = _first_lines(source)
+    if any(_names_columns(line, "\t", columns) for line in lines):
+        return True
+    if not lines or columns.required in ((), ("text",)):
+        return False
+    is_lone_header = columns.are_in(columns.respell((lines[0].strip(),)))
+    return is_lone_header or "\t" in lines[0].strip()
+
+
+def begins_like_csv(source: Source, columns: Columns) -> bool:
+    lines = _first_lines(source)
+    return any(_names_columns(line, separator, columns) for line in lines for separator in ",;|")
+
+
+def _first_lines(source: Source) -> list[str]:
+    """Of a pipe only the first, since it may be slow to send more."""
+    wanted = _TITLE_LINES + 1 if source.suffix else 1
+    while True:
+        lines = [line for line in io.StringIO(source.head, newline="") if not line.isspace()]
+        if len(lines) >= wanted or len(source.head) >= BLOCK_SIZE or not source.peek_line():
+            return lines[:wanted]
+
+
+def _names_columns(line: str, separator: str, columns: Columns) -> bool:
+    if separator != "\t" and f"{separator} " in line:  # prose, such as "Call, text, or write"
+        return False
+    names = _read_header([line], separator, columns).names
+    return bool(columns.required) and sum(map(bool, names)) > 1 and columns.are_in(names)
+
+
+def _read_table(source: Source, columns: Columns, usual_separator: str) -> Iterator[Row]:
+    lines = source.lines()
+    head = list(itertools.islice(lines, headers.SEARCHED_ROWS))
+    if len(head) < headers.SEARCHED_ROWS and headers.are_blank(head):
         return
-    skipped, header = _find_header(head, source, required, usual_separator)
-    names = header.names
-    records = _split(itertools.chain(head[skipped:], lines), header, source, skipped + 1)
+    candidates = list(_candidates(head, usual_separator + _SEPARATORS, columns))
+    skipped = headers.find_header([each.names for each in candidates], columns, source.name)
+    names, dialect = candidates[skipped]
+    width = max(column for column, name in enumerate(names, 1) if name)
+    splitter = Splitter(itertools.chain(head[skipped:], lines), dialect, len(names), source.name)
+    records = splitter.records(first_number=skipped + 1)
     next(records, None)
+    empty = empty_between_records = 0
     for number, cells in records:
-        if _is_blank(cells):
+        if not cells:
+            empty += 1
             continue
+        empty_between_records = empty
         if "" not in names and len(cells) == len(names):
-            yield Row(dict(zip(names, cells, strict=True)), source, number)
-        elif len(cells) >= _width(names) and _is_blank(cells[len(names) :]):
-            yield Row(_name_cells(names, cells), source, number)
+            yield Row(dict(zip(names, cells, strict=True)), source.name, number)
+        elif len(cells) >= width and headers.are_blank(cells[len(names) :]):
+            yield Row(headers.name_cells(names, cells), source.name, number)
         else:
-            raise Row({}, source, number).error(
-                f"the header has {_width(names)} cells and this row {len(cells)}; "
-                f"a cell that holds {header.separator!r} or a line break needs double quotes"
+            raise Row({}, source.name, number).error(
+                f"the header has {width} cells and this row {len(cells)}; "
+                f"a cell that holds {dialect.separator!r} or a line break needs double quotes"
             )
+    headers.report_empty_rows(empty_between_records, source.name)
 
 
-def _split(
-    lines: Iterator[str], header: _Header, source: str, number: int
-) -> Iterator[tuple[int, list[str]]]:
-    """Each record's first line number and its cells."""
-    for line in lines:
-        if len(header.names) == 1 and not line.startswith('"'):
-            # One column shows no separator, so a comma in it is part of the text.
-            yield number, [line.rstrip("\r\n")]
-            number += 1
-            continue
-        reader = csv.reader(
-            itertools.chain([line], lines),
-            delimiter=header.separator,
-            skipinitialspace=header.padded,
-            strict=True,
-        )
-        try:
-            yield number, next(reader)
-        except csv.Error as error:
-            if header.separator != "\t" or reader.line_num > 1 or "end of data" in str(error):
-                raise Row({}, source, number).error(
-                    'a quoted cell is not closed properly; write a quote inside one as ""'
-                ) from error
-            # Many programs write TSV with no quoting, so a cell may just begin with a quotation.
-            yield number, line.rstrip("\r\n").split("\t")
-        number += reader.line_num
-
-
-def _name_cells(names: tuple[str, ...], cells: list[str]) -> dict[str, str]:
-    """Keeps what unnamed columns hold, such as pandas' index, but not a spreadsheet's margins."""
-    fields = {}
-    for column, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
-        if name:
-            fields[name] = cell
-        elif cell.strip():
-            name = f"column_{column}"
-            while name in names:
-                name += "_"
-            fields[name] = cell
-    return fields
-
-
-def _find_header(
-    head: list[str], source: str, required: tuple[str, ...], usual_separator: str
-) -> tuple[int, _Header]:
-    """The first row that names the required columns, and the number of lines above it."""
-    candidates = _candidates(head, usual_separator + _SEPARATORS, required)
-    above: list[tuple[str, ...]] = []
-    for index, header in candidates:  # noqa: B007
-        # Right under a row as full as itself, this is data that happens to hold a column's name.
-        is_data = bool(above) and len(above[-1]) >= max(2, len(header.named))
-        if header.named and _has_all(header.named, required) and not is_data:
-            break
-        above.append(header.named)
-    else:
-        # Text holds stray separators, so the likeliest header is the first row with several cells.
-        found = next((names for names in above if len(names) > 1), next(filter(None, above), ()))
-        message = f"no header row has {list_names(required)}; the columns are {list_names(found)}"
-        raise NumeracyError(f"{source}: {message}")
-    if required and len(header.named) == 1:  # a title may be the very name of a column
-        below_index, below = next((c for c in candidates if c[1].named), (index, header))
-        if len(below.named) > 1 and _has_all(below.named, required):
-            above.append(header.named)
-            index, header = below_index, below
-    if repeated := {name for name in header.named if header.named.count(name) > 1}:
-        message = f"more than one column is named {list_names(sorted(repeated))}"
-        raise Row({}, source, index + 1).error(message)
-    if any(above):
-        message = "%s: skipped what is above the header on line %d"
-        logging.getLogger(__name__).warning(message, source, index + 1)
-    return index, header
-
-
-def _candidates(
-    head: list[str], separators: str, required: tuple[str, ...]
-) -> Iterator[tuple[int, _Header]]:
+def _candidates(head: list[str], separators: str, columns: Columns) -> Iterator[_Header]:
     """Each of the first lines, read as a header with the separator that suits it best."""
     for index, line in enumerate(head):
         if index == 0 and (declared := _SEPARATOR_LINE.fullmatch(line)):
             separators = declared[1]
+            yield _Header((), Dialect(separators))
             continue
-        readings = [_read_header(head[index:], separator, required) for separator in separators]
-        yield index, max(readings, key=lambda h: (_has_all(h.names, required), len(h.names)))
+        readings = [_read_header(head[index:], separator, columns) for separator in separators]
+        yield max(readings, key=lambda header: (columns.are_in(header.names), len(header.names)))
 
 
-def _read_header(lines: list[str], separator: str, required: tuple[str, ...]) -> _Header:
-    plain = next(csv.reader(lines, delimiter=separator))
+def _read_header(lines: list[str], separator: str, columns: Columns) -> _Header:
+    plain = split_record(lines, Dialect(separator), strict=False)
     padded = len(plain) > 1 and all(cell.startswith(" ") for cell in plain[1:])
-    cells = next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    return _Header(respell(tuple(cell.strip() for cell in cells), required), separator, padded)
-
-
-def _has_all(names: tuple[str, ...], required: tuple[str, ...]) -> bool:
-    return all(find_field(field, names) is not None for field in required)
-
-
-def _width(names: tuple[str, ...]) -> int:
-    return max(column for column, name in enumerate(names, 1) if name)
-
-
-def _is_blank(cells: list[str]) -> bool:
-    return not any(map(str.strip, cells))
+    cells = split_record(lines, Dialect(separator, padded=True), strict=False)
+    names = columns.respell(tuple(cell.strip() for cell in cells))
+    return _Header(names, Dialect(separator, padded))

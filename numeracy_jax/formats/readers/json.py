@@ -8,13 +8,42 @@ from typing import Any
 
 import msgspec
 
-from numeracy_jax.formats.row import Row, list_names, respell
+from numeracy_jax.formats.row import Columns, Row, list_names
+from numeracy_jax.formats.source import BLOCK_SIZE, Source
 
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
+_STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
+# Headlines begin with brackets too ("[Video] 5 things"), so one character doesn't settle it.
+_JSON_START = re.compile(
+    rf"""\s* (?: (?:\[\s*)? \{{ \s* (?: {_STRING} \s* : | \}} \s* (?: [,\]] | $ ) )
+               | \[ \s* (?: {_STRING} \s* , \s* " | (?: {_STRING} \s* )? \] \s* $ )
+               | \[ \s* " [^\r\n]{{{BLOCK_SIZE // 2}}} )""",
+    re.VERBOSE,
+)
+_UNDECIDED = re.compile(rf"\s*+ (?: \{{ | \[ \s*+ (?: \{{ | {_STRING} ,? )? )? \s*+", re.VERBOSE)
 
 
-def read_json_lines(lines: Iterator[str], source: str, required: tuple[str, ...]) -> Iterator[Row]:
+def read_json(source: Source, columns: Columns) -> Iterator[Row]:
+    """People give either name to an array and to lines, so the content decides."""
+    if _opening(source).lstrip().startswith("["):
+        return _read_values(source.blocks(), source.name, columns)
+    return _read_lines(source.lines(), source.name, columns)
+
+
+def begins_like_json(source: Source, columns: Columns) -> bool:
+    return bool(_JSON_START.match(_opening(source)))
+
+
+def _opening(source: Source) -> str:
+    """As few lines as tell JSON from text, since a pipe may be slow to send more."""
+    while len(source.head) < BLOCK_SIZE and _UNDECIDED.fullmatch(source.head):
+        if not source.peek_line():
+            break
+    return source.head
+
+
+def _read_lines(lines: Iterator[str], source: str, columns: Columns) -> Iterator[Row]:
     """Reads a record a line, unless the first one turns out to span several."""
     decode = msgspec.json.Decoder().decode
     is_first = True
@@ -29,16 +58,14 @@ def read_json_lines(lines: Iterator[str], source: str, required: tuple[str, ...]
                 value = json.loads(line.lstrip("\ufeff"))
             except (ValueError, RecursionError) as error:
                 if is_first and getattr(error, "pos", None) == len(line):
-                    yield from read_json_values(itertools.chain([line], lines), source, required)
+                    yield from _read_values(itertools.chain([line], lines), source, columns)
                     return
                 raise Row({}, source, number).error(_explain(error)) from error
         is_first = False
-        yield _to_row(value, source, number, "line", required)
+        yield _to_row(value, source, number, "line", columns)
 
 
-def read_json_values(
-    pieces: Iterator[str], source: str, required: tuple[str, ...]
-) -> Iterator[Row]:
+def _read_values(pieces: Iterator[str], source: str, columns: Columns) -> Iterator[Row]:
     """Reads the items of an array, or a run of objects, from text that is cut up anywhere."""
     window = _Window(pieces)
     values = window.items() if window.skip("[") else window.values()
@@ -49,18 +76,18 @@ def read_json_values(
             return
         except (json.JSONDecodeError, RecursionError) as error:
             raise Row({}, source, number, "record").error(_explain(error)) from error
-        yield _to_row(value, source, number, "record", required)
+        yield _to_row(value, source, number, "record", columns)
 
 
-def _to_row(value: Any, source: str, number: int, unit: str, required: tuple[str, ...]) -> Row:
+def _to_row(value: Any, source: str, number: int, unit: str, columns: Columns) -> Row:
     if type(value) is str:
-        value = {required[0] if required else "text": value}
+        value = {columns.bare: value}
     elif type(value) is not dict:
         message = f"a record must be a JSON object or string, not {json.dumps(value)[:40]}"
         raise Row({}, source, number, unit).error(message)
-    for name in required:
+    for name in columns.required:
         if name not in value:
-            fields = dict(zip(respell(tuple(value), required), value.values(), strict=True))
+            fields = dict(zip(columns.respell(tuple(value)), value.values(), strict=True))
             if len(fields) < len(value):
                 message = f"several fields have one name, bar case or spaces: {list_names(value)}"
                 raise Row({}, source, number, unit).error(message)

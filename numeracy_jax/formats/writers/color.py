@@ -1,22 +1,25 @@
-"""Writes tagged records for a terminal, a line each."""
+"""Writes texts for a terminal, a line each, with their spans highlighted."""
 
-from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from numeracy_jax.formats.writers.highlight import highlight, show_controls, terminal_color
-from numeracy_jax.formats.writers.record import Tagged
-from numeracy_jax.numerals.numeral import Numeral
+from numeracy_jax.formats.writers.highlight import show_controls, stretches, terminal_color
+from numeracy_jax.formats.writers.result import Chunks, Spans
 
 
-def write_color(chunks: Iterable[Sequence[Tagged]], stream: BinaryIO) -> None:
+def write_color(chunks: Chunks, stream: BinaryIO, spans: Spans | None) -> None:
+    assert spans
     for chunk in chunks:
-        for record in chunk:
-            stream.write(f"{highlight(record, show_controls, _mark)}\n".encode())
+        for result in chunk:
+            pieces = stretches(result.text, result.added[spans.key])
+            line = "".join(_colored(text, span) for text, span in pieces)
+            stream.write(f"{line}\n".encode())
         stream.flush()
 
 
-def _mark(numeral: Numeral) -> str:
-    colors = f"38;5;16;48;5;{terminal_color(numeral.type)}"
+def _colored(text: str, span: Any) -> str:
+    if span is None:
+        return show_controls(text)
+    colors = f"38;5;16;48;5;{terminal_color(span.type)}"
     # The brackets keep the type apart from the text where colours are lost, as in a paste.
-    label = f"[{numeral.type}]" if numeral.type else ""
-    return f"\x1b[1;{colors}m{show_controls(numeral.text)}\x1b[22m{show_controls(label)}\x1b[0m"
+    label = f"[{span.type}]" if span.type else ""
+    return f"\x1b[1;{colors}m{show_controls(text)}\x1b[22m{show_controls(label)}\x1b[0m"

@@ -1,10 +1,8 @@
 """What the terminal and the web page share: a colour for each type, and text made safe to show."""
 
 import re
-from collections.abc import Callable
-
-from numeracy_jax.formats.writers.record import Tagged
-from numeracy_jax.numerals.numeral import Numeral
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 # Backgrounds for black text, all from the 256 colours that terminals have.
 _COLORS: dict[str | None, tuple[int, str]] = {
@@ -40,10 +38,14 @@ def show_controls(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def highlight(record: Tagged, escape: Callable[[str], str], mark: Callable[[Numeral], str]) -> str:
-    """The text, with each numeral given to `mark` and each stretch between them to `escape`."""
-    pieces, position = [], 0
-    for numeral in record.numerals:
-        pieces += [escape(record.text[position : numeral.start]), mark(numeral)]
-        position = numeral.end
-    return "".join(pieces) + escape(record.text[position:])
+def stretches(text: str, spans: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    """The whole text in pieces, each with its span, or with None between spans."""
+    position = 0
+    for span in spans:
+        if position < span.start:
+            yield text[position : span.start], None
+            position = span.start
+        if position < span.end:  # what spans share is shown once
+            yield text[position : span.end], span
+            position = span.end
+    yield text[position:], None

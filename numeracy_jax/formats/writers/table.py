@@ -1,19 +1,31 @@
-"""The output formats of tagged text. Each writer streams chunks of records, flushing after each."""
+"""The table of output formats. A new one is a file in this folder, and a record here."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import BinaryIO
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
 
-from numeracy_jax.formats.writers.color import write_color
-from numeracy_jax.formats.writers.csv import write_csv
-from numeracy_jax.formats.writers.html import write_html
-from numeracy_jax.formats.writers.jsonl import write_json_lines
-from numeracy_jax.formats.writers.record import Tagged
+from numeracy_jax.formats.writers import color, delimited, html, json, parquet
+from numeracy_jax.formats.writers.result import Chunks, Spans
 
-__all__ = ["WRITERS", "Tagged"]
 
-WRITERS: dict[str, Callable[[Iterable[Sequence[Tagged]], BinaryIO], None]] = {
-    "jsonl": write_json_lines,
-    "csv": write_csv,
-    "color": write_color,
-    "html": write_html,
+class Writer(NamedTuple):
+    """An output format.
+
+    `write` holds one chunk at a time, and flushes it if the format can be read in part. It leaves
+    the stream open, and imports any library that it needs when it is called.
+    """
+
+    suffixes: tuple[str, ...]
+    write: Callable[[Chunks, BinaryIO, Spans | None], None]
+    needs_spans: bool = False
+    is_binary: bool = False  # so not for a terminal
+
+
+WRITERS = {
+    "jsonl": Writer((".jsonl", ".ndjson"), json.write_lines),
+    "json": Writer((".json",), json.write_array),
+    "csv": Writer((".csv",), delimited.write_csv),
+    "tsv": Writer((".tsv", ".tab"), delimited.write_tsv),
+    "parquet": Writer((".parquet", ".pq"), parquet.write_parquet, is_binary=True),
+    "color": Writer((), color.write_color, needs_spans=True),
+    "html": Writer((".html", ".htm"), html.write_html, needs_spans=True),
 }

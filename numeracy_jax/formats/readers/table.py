@@ -1,0 +1,47 @@
+"""The table of input formats. A new one is a file in this folder, and a record here."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from numeracy_jax.formats.readers import delimited, excel, json, parquet, text
+from numeracy_jax.formats.row import Columns, Row
+from numeracy_jax.formats.source import Source
+
+
+class Reader(NamedTuple):
+    """An input format. `read` streams, and imports any library that it needs when it is called."""
+
+    suffixes: tuple[str, ...]
+    read: Callable[[Source, Columns], Iterator[Row]]
+    # Whether a file whose name says no more than "text" is in this format. It may only peek.
+    recognises: Callable[[Source, Columns], bool] | None = None
+
+
+READERS = {
+    "text": Reader((".txt",), text.read_lines),
+    "jsonl": Reader((".jsonl", ".ndjson"), json.read_json),
+    "json": Reader((".json",), json.read_json, json.begins_like_json),
+    "tsv": Reader((".tsv", ".tab"), delimited.read_tsv, delimited.begins_like_tsv),
+    "csv": Reader((".csv",), delimited.read_csv, delimited.begins_like_csv),
+    "parquet": Reader((".parquet", ".pq"), parquet.read_parquet),
+    "xlsx": Reader((".xlsx", ".xlsm"), excel.read_workbook),
+}
+READABLE_SUFFIXES = {suffix: reader for reader in READERS.values() for suffix in reader.suffixes}
+# Formats that people have. Output is never put under these names, nor data quietly skipped.
+FOREIGN_SUFFIXES = (
+    *(".arrow", ".avro", ".conll", ".db", ".doc", ".docx", ".duckdb", ".feather", ".h5", ".npy"),
+    *(".npz", ".ods", ".orc", ".pdf", ".pickle", ".pkl", ".sqlite", ".xls", ".xlsb", ".xml"),
+    *(".toml", ".yaml", ".yml", ".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst"),
+)
+
+
+def reader_for(source: Source, columns: Columns) -> Reader:
+    """The name decides. For `.txt`, a name that we don't know or a pipe, the first lines do."""
+    plain = READERS["text"]
+    named = READABLE_SUFFIXES.get(source.suffix, plain)
+    if named is not plain:
+        return named
+    for reader in READERS.values():
+        if reader.recognises and reader.recognises(source, columns):
+            return reader
+    return plain

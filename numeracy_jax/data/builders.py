@@ -38,16 +38,16 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
     corpus: ClassVar[Corpus[Any]]
     where_to_get: ClassVar[str] = "bring your own data"  # for data that can't be downloaded
 
-    def __init__(self, path: str = "", **kwargs: Any):
-        self._path = path
+    def __init__(self, path: str = "", encoding: str | None = None, **kwargs: Any):
+        self._path, self._encoding = path, encoding
         # Named by content, so that changed files or readers never meet stale data.
-        name = f"{fingerprint(path) if path else 'public'}_{_reading_fingerprint(path)}"
+        name = f"{fingerprint(path) if path else 'public'}_{_reading_fingerprint(path, encoding)}"
         config = tfds.core.BuilderConfig(name=name, version=self.VERSION)
         root = os.environ.get("TFDS_DATA_DIR")
         if not root or is_remote(root):  # hosts can't lock a bucket, and this is only a cache
             root = "~/tensorflow_datasets"
         kwargs.setdefault("data_dir", os.path.expanduser(root))
-        super().__init__(config=config, file_format="array_record", **kwargs)
+        super().__init__(config=config, file_format="parquet", **kwargs)
 
     def records(self) -> dict[str, list[Any]]:
         """Prepares the data if need be, and reads every split."""
@@ -77,7 +77,7 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
 
     def _split_generators(self, manager: tfds.download.DownloadManager) -> dict[str, Any]:
         paths = [self._path] if self._path else [str(file) for file in self.download(manager)]
-        entries = [entry for path in paths for entry in self.corpus.read(path)]
+        entries = [entry for path in paths for entry in self.corpus.read(path, self._encoding)]
         splits = assign_splits(entries, paths[0])
         return {name: self._generate_examples(records) for name, records in splits.items()}
 
@@ -89,9 +89,9 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
                 for name, value in values.items()
             }  # fmt: skip
 
-    def _parse(self, raw: bytes) -> Any:
+    def _parse(self, raw: memoryview) -> Any:
         # TFDS's own decoding goes through NumPy, and is many times slower.
-        features = tfds.proto.tf_example_pb2.Example.FromString(raw).features.feature
+        features = tfds.proto.tf_example_pb2.Example.FromString(bytes(raw)).features.feature
         values = {name: features[name].bytes_list.value[0] for name in self._fields}
         return self.corpus.record_type(
             **{
@@ -166,10 +166,10 @@ def builder_of(corpus: Corpus[Any]) -> type[CorpusBuilder]:
 _decoder = functools.cache(msgspec.json.Decoder)
 
 
-def _reading_fingerprint(path: str) -> str:
-    """Covers our readers, and the files' names, which decide how they are read."""
+def _reading_fingerprint(path: str, encoding: str | None) -> str:
+    """Covers our readers, and the files' names and encoding, which decide how they are read."""
     names = [os.path.basename(file) for file in data_files(path)] if path else []
-    return hashlib.sha256(repr([_readers_digest(), names]).encode()).hexdigest()[:8]
+    return hashlib.sha256(repr([_readers_digest(), names, encoding]).encode()).hexdigest()[:8]
 
 
 @functools.cache

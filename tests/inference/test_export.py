@@ -167,3 +167,22 @@ def test_transformers_refuses_a_model_whose_entity_table_it_would_drop(jem_copy,
     saved_model.write_model(tmp_path / "new", task, params, {})
     with pytest.raises(ValueError, match="numeracy-jem"):
         transformers.AutoConfig.from_pretrained(tmp_path / "new")
+
+
+def test_an_export_that_was_killed_does_not_block_its_rerun(tmp_path, numeracy, monkeypatch):
+    upload, out, remains = exports._upload, tmp_path / "out", tmp_path / "remains"
+
+    def note_what_a_kill_would_leave(source, target):
+        upload(source, target)
+        shutil.copytree(out, remains, ignore=shutil.ignore_patterns("numeracy.json", "*.md"))
+
+    out.mkdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(exports, "_upload", note_what_a_kill_would_leave)
+        assert numeracy("export", NUER, out)[0] == 0
+    (remains / "thesis.txt").write_text("mine")
+    assert "is in the way" in numeracy("export", NUER, remains)[2]
+    (remains / "thesis.txt").unlink()
+    assert numeracy("export", NUER, remains)[0] == 0
+    assert files_in(remains) == files_in(out)
+    assert "is in the way" in numeracy("export", NUER, out)[2]

@@ -17,7 +17,7 @@ TOKENIZER_FILES = [
     "*.model",
     "*_tokens*.json",
 ]
-_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?(@[\w./-]+)?")  # perhaps with a revision
 _FILES = ["model.safetensors", "model-*.safetensors", *TOKENIZER_FILES]
 # Without its tokenizer_config.json a cased model would load, and lower-case its input.
 _ESSENTIAL = ("config.json", "tokenizer_config.json", "model*.safetensors")
@@ -26,11 +26,30 @@ _ESSENTIAL = ("config.json", "tokenizer_config.json", "model*.safetensors")
 def locate(encoder: str) -> epath.Path:
     """The folder that holds `encoder`, after downloading it if it is a hub name."""
     folder = find_place(encoder)
-    if not (folder / "config.json").exists() and _HUB_NAME.fullmatch(encoder):
+    if is_on_hub(encoder):
         folder = _download(encoder)
     if not (folder / "config.json").exists():
         raise NumeracyError(f"encoder {encoder!r}: no such folder, or no config.json in it")
     return folder
+
+
+def is_on_hub(encoder: str) -> bool:
+    return bool(_HUB_NAME.fullmatch(encoder)) and not (find_place(encoder) / "config.json").exists()
+
+
+def revision(encoder: str) -> str:
+    """The commit that a hub name stands for now. It is downloaded if need be."""
+    return locate(encoder).name  # the hub's cache names a snapshot's folder by its commit
+
+
+def pinned(encoder: str, commit: str) -> str:
+    return f"{encoder.partition('@')[0]}@{commit}"
+
+
+def files_read(encoder: str) -> list[str]:
+    """Those of a model's folder that loading it depends on."""
+    folder = find_place(encoder)
+    return sorted({str(file) for pattern in _FILES for file in folder.glob(pattern)})
 
 
 def public_name(model: str) -> str:
@@ -40,32 +59,37 @@ def public_name(model: str) -> str:
     return os.path.basename(model.rstrip("/"))
 
 
-def _download(name: str) -> epath.Path:
+def _download(encoder: str) -> epath.Path:
     import huggingface_hub  # slow to import, and of no use for a folder
 
-    cached = _cached(name)
+    name, _, wanted = encoder.partition("@")
+    cached = _cached(name, wanted or None)
     if cached and all((cached / file).exists() for file in ("model.safetensors", "tokenizer.json")):
         return cached  # surely whole, so a run starts at once and offline
     try:
         # snapshot_download would wait for ever on a hub that doesn't answer.
         patience = huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
-        huggingface_hub.HfApi().model_info(name, timeout=patience)
-        return epath.Path(huggingface_hub.snapshot_download(name, allow_patterns=_FILES))
+        huggingface_hub.HfApi().model_info(name, revision=wanted or None, timeout=patience)
+        folder = huggingface_hub.snapshot_download(
+            name, revision=wanted or None, allow_patterns=_FILES
+        )
+        return epath.Path(folder)
     except Exception as error:  # the HTTP client's errors have no base in common with the hub's
         if cached:
             return cached  # if it lacks a shard or its vocabulary, loading it will say so
         raise NumeracyError(
-            f"encoder {name!r} is not a model folder, and the Hugging Face hub can't be reached"
+            f"encoder {encoder!r} is not a model folder, and the Hugging Face hub can't be reached"
             f" or doesn't serve it ({type(error).__name__}: {reason(error)})"
         ) from error
 
 
-def _cached(name: str) -> epath.Path | None:
+def _cached(name: str, wanted: str | None) -> epath.Path | None:
     """The model's folder in the hub's cache, unless a download left it plainly incomplete."""
     import huggingface_hub
 
     with contextlib.suppress(ValueError):  # not a valid name, which the hub will explain
-        if isinstance(file := huggingface_hub.try_to_load_from_cache(name, "config.json"), str):
+        file = huggingface_hub.try_to_load_from_cache(name, "config.json", revision=wanted)
+        if isinstance(file, str):
             folder = epath.Path(file).parent
             if all(any(folder.glob(pattern)) for pattern in _ESSENTIAL):
                 return folder

@@ -1,5 +1,6 @@
 """The hub is a closed port, a silent one or a stand-in, and its cache is a temporary folder."""
 
+import shutil
 import socket
 
 import huggingface_hub
@@ -31,7 +32,7 @@ def snapshot(tmp_path, monkeypatch, closed_port):
 def downloads(snapshot, monkeypatch):
     names = []
 
-    def download(name, allow_patterns):
+    def download(name, revision, allow_patterns):
         names.append(name)
         for file in huggingface_hub.utils.filter_repo_objects(FILES, allow_patterns=allow_patterns):
             (snapshot / file).touch()
@@ -62,6 +63,15 @@ def test_a_half_finished_download_is_not_used_offline(snapshot, missing):
 def test_a_model_with_only_a_vocabulary_is_used_offline(snapshot):
     (snapshot / "tokenizer.json").rename(snapshot / "vocab.txt")
     assert str(hub.locate("owner/model")) == str(snapshot)
+
+
+def test_a_pinned_name_stays_where_it_was_when_the_hub_moves_on(snapshot):
+    name = hub.pinned("owner/model", hub.revision("owner/model"))
+    newer = shutil.copytree(snapshot, snapshot.with_name("b" * 40))
+    (snapshot.parent.parent / "refs" / "main").write_text(newer.name)
+    assert (str(hub.locate("owner/model")), str(hub.locate(name))) == (str(newer), str(snapshot))
+    with pytest.raises(NumeracyError, match="hub can't be reached"):
+        hub.locate(hub.pinned(name, "c" * 40))
 
 
 def test_a_hub_that_never_answers_is_given_up_on(snapshot, monkeypatch):

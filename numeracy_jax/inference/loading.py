@@ -1,21 +1,25 @@
 """Opens a predictor or a tagger. Each may hold the other, so one module opens both."""
 
 import functools
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.places import find_place
+from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.numerals.numeral import Numeral, Tagger
 from numeracy_jax.numerals.types import ALL_TYPES, fold
+from numeracy_jax.parallel.forks import is_after_fork, refuse_after_fork
 from numeracy_jax.tagger.bundled import tag_texts
 from numeracy_jax.tagger.cascade import MANIFEST, Cascade
 from numeracy_jax.training import runtime
 
 if TYPE_CHECKING:
-    from numeracy_jax.inference.predictor import Predictor
+    from etils import epath
+
+    from numeracy_jax.inference.predictor import Loaded, Predictor
 
 
 def load_predictor(path: str | os.PathLike[str], precision: str = "auto") -> "Predictor":
@@ -24,13 +28,42 @@ def load_predictor(path: str | os.PathLike[str], precision: str = "auto") -> "Pr
     from numeracy_jax.inference import saved_model
     from numeracy_jax.inference.predictor import Predictor
 
-    runtime.cache_compilations()
     folder = saved_model.find_model(os.fspath(path))
+    place = str(folder) if is_remote(folder) else os.path.abspath(folder)
+    reload = functools.partial(_reload, place, precision, _stamp(folder))
+    if is_after_fork():  # perhaps in a pool's initializer, where an error is retried for ever
+        return Predictor(folder, reload, None)
+    return Predictor(folder, reload, _load(folder, precision))
+
+
+def _load(folder: "epath.Path", precision: str) -> "Loaded":
+    from numeracy_jax.inference import saved_model
+    from numeracy_jax.inference.predictor import Loaded
+
+    refuse_after_fork()
+    runtime.cache_compilations()
     dtype = runtime.compute_dtype(precision)
     has_own_tagger = saved_model.read_manifest(folder).has_own_tagger
     tagger = load_tagger(str(folder / saved_model.TAGGER) if has_own_tagger else "", precision)
-    task, params = saved_model.read_model(folder, tagger, dtype)
-    return Predictor(task, params, folder)
+    return Loaded(*saved_model.read_model(folder, tagger, dtype))
+
+
+@functools.lru_cache(maxsize=4)  # a pool sends its worker a new copy with each task
+def _reload(path: str, precision: str, stamp: str) -> "Loaded":
+    from numeracy_jax.inference import saved_model
+
+    folder = saved_model.find_model(path)
+    if _stamp(folder) != stamp:
+        raise NumeracyError(f"{path} holds another model than the one that was pickled")
+    return _load(folder, precision)
+
+
+def _stamp(folder: "epath.Path") -> str:
+    """Tells trained models apart, since the manifest holds the run's results."""
+    from numeracy_jax.inference import saved_model
+
+    with damage_reported(folder):
+        return hashlib.sha256((folder / saved_model.MANIFEST).read_bytes()).hexdigest()
 
 
 def load_tagger(path: str, precision: str = "auto", scheme: str = "full") -> Tagger:

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -15,6 +15,7 @@ from numeracy_jax.formats.row import Columns, Row, plain_value
 from numeracy_jax.inference.runner import Runner
 from numeracy_jax.models.batch import Params
 from numeracy_jax.parallel import hosts
+from numeracy_jax.parallel.forks import refuse_after_fork
 from numeracy_jax.tasks.task import Metrics, Prediction, Task
 
 Given = str | Mapping[str, Any]
@@ -22,13 +23,45 @@ Given = str | Mapping[str, Any]
 _CHUNK = 2048
 
 
-class Predictor:
-    """Call it on a record, or on many. A bare string stands for `{"text": ...}`."""
+class Loaded:
+    """A model's weights, on this process's devices."""
 
-    def __init__(self, task: Task[Any, Any], params: Params, folder: epath.Path):
-        self.task, self.params, self.folder = task, params, folder
-        self.runner = Runner(task)
-        self._replicated = self.runner.replicate(params)
+    def __init__(self, task: Task[Any, Any], params: Params):
+        self.task, self.params, self.runner = task, params, Runner(task)
+        self.replicated = self.runner.replicate(params)
+
+
+class Predictor:
+    """Call it on a record, or on many. A bare string stands for `{"text": ...}`.
+
+    It pickles as `reload`, which another process calls when it first predicts. Failing any
+    sooner would kill a pool's worker rather than its task, and leave the pool waiting for ever.
+    """
+
+    def __init__(self, folder: epath.Path, reload: Callable[[], Loaded], loaded: Loaded | None):
+        self.folder, self._reload, self._model = folder, reload, loaded
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Predictor, (self.folder, self._reload, None)
+
+    @property
+    def task(self) -> Task[Any, Any]:
+        return self._loaded.task
+
+    @property
+    def params(self) -> Params:
+        return self._loaded.params
+
+    @property
+    def runner(self) -> Runner:
+        return self._loaded.runner
+
+    @property
+    def _loaded(self) -> Loaded:
+        refuse_after_fork()
+        if self._model is None:
+            self._model = self._reload()
+        return self._model
 
     @overload
     def __call__(self, records: Given, top_k: int | None = None) -> Prediction: ...  # type: ignore
@@ -46,7 +79,7 @@ class Predictor:
         if isinstance(top_k, str):  # as in predictor(question, context)
             raise NumeracyError(f"give a record as one dict, of {', '.join(self.task.fields)}")
         several = [records] if _is_one_record(records) else records
-        rows = map(self._as_row, several, itertools.count(1))
+        rows = map(_as_row, several, itertools.count(1), itertools.repeat(self.task.fields))
         while chunk := list(itertools.islice(rows, _CHUNK)):
             yield from self.predict_rows(chunk, top_k)
 
@@ -60,8 +93,8 @@ class Predictor:
         self, rows: Sequence[Row], top_k: int | None
     ) -> Iterator[Prediction]:
         try:
-            records = [self._parse(row) for row in rows]
-            predictions = self.runner.predict(self._replicated, records, top_k)
+            records = [_parse(self.task, row) for row in rows]
+            predictions = self.runner.predict(self._loaded.replicated, records, top_k)
         except NumeracyError as error:
             if len(rows) == 1:
                 is_placed = str(error).startswith(rows[0].where)
@@ -87,28 +120,30 @@ class Predictor:
 
     def encode(self, record: Given) -> dict[str, np.ndarray]:
         """The network's inputs, for running it elsewhere: a row for each window or blank."""
-        row = self._as_row(record, 1)
-        examples = next(self.task.encode([self._parse(row)], training=False))
+        row = _as_row(record, 1, self.task.fields)
+        examples = next(self.task.encode([_parse(self.task, row)], training=False))
         if not examples:
             raise row.error("it has no numeral for the model to read")
         store = ExampleStore(examples)
         layout = Layout(len(store), store.lengths.max(), store.read_counts.max())
         return store.collate([[index] for index in range(len(store))], layout).named_inputs()
 
-    def _parse(self, row: Row) -> Any:
-        if self.task.fields == ("text",):  # then a record without one has nothing to find
-            text = with_title_as_text(row).text_or_empty("text")
-            row = row._replace(fields=row.fields | {"text": text})
-        return self.task.parse(row)
 
-    def _as_row(self, given: Any, number: int) -> Row:
-        fields = given if isinstance(given, Mapping) else {"text": given}
-        names = Columns(self.task.fields).respell(tuple(map(str, fields)))
-        values = map(plain_value, fields.values())
-        row = Row(dict(zip(names, values, strict=True)), "input", number, "record")
-        if self.task.fields == ("text",) and "text" not in with_title_as_text(row).fields:
-            raise row.lacks("text")
-        return row
+def _parse(task: Task[Any, Any], row: Row) -> Any:
+    if task.fields == ("text",):  # then a record without one has nothing to find
+        text = with_title_as_text(row).text_or_empty("text")
+        row = row._replace(fields=row.fields | {"text": text})
+    return task.parse(row)
+
+
+def _as_row(given: Any, number: int, wanted: tuple[str, ...]) -> Row:
+    fields = given if isinstance(given, Mapping) else {"text": given}
+    names = Columns(wanted).respell(tuple(map(str, fields)))
+    values = map(plain_value, fields.values())
+    row = Row(dict(zip(names, values, strict=True)), "input", number, "record")
+    if wanted == ("text",) and "text" not in with_title_as_text(row).fields:
+        raise row.lacks("text")
+    return row
 
 
 def _is_one_record(given: Any) -> bool:

@@ -1,5 +1,6 @@
 """Turns what a user typed into a path, on this machine or in a bucket."""
 
+import contextlib
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +15,21 @@ def is_remote(path: str | os.PathLike[str]) -> bool:
 
 
 def open_url(url: str, mode: str) -> Any:
-    from etils import epath
+    return _remote_path(url).open(mode)
 
-    return epath.Path(url).open(mode)
+
+def file_system(url: str | os.PathLike[str]) -> Any:
+    """The fsspec client behind `epath`, and so behind Orbax, with its cache of listings off.
+
+    gcsfs would keep a folder's listing for ever, and never see what other hosts write there.
+    """
+    from etils.epath import backend
+
+    client = backend.fsspec_backend.fs(url)
+    if client.dircache.use_listings_cache:
+        client.dircache.use_listings_cache = False
+        client.dircache.clear()
+    return client
 
 
 def find_place(path: str) -> "epath.Path":
@@ -26,11 +39,21 @@ def find_place(path: str) -> "epath.Path":
     if not is_remote(path):
         return epath.Path(os.path.expanduser(path))
     try:
-        place = epath.Path(path)
+        epath.Path(path)
     except KeyError as error:
         raise NumeracyError(f"{path}: unsupported URL; give a local path or a gs:// one") from error
     try:
+        place = _remote_path(path)
         place.exists()
     except Exception as error:  # each storage back end has exceptions of its own
         raise NumeracyError(f"{path}: can't reach it: {reason(error)}") from error
     return place
+
+
+def _remote_path(url: str) -> "epath.Path":
+    from etils import epath
+
+    if url.startswith("gs://"):
+        with contextlib.suppress(ImportError):  # without gcsfs, epath may go by TensorFlow
+            file_system(url)
+    return epath.Path(url)

@@ -25,7 +25,7 @@ command -v numeracy >/dev/null || refuse "numeracy is not on PATH: activate its 
 JAX_LOCAL_DEVICE_IDS=$(seq -s, 0 $((SLURM_GPUS_ON_NODE - 1)))
 export JAX_LOCAL_DEVICE_IDS PYTHONUNBUFFERED=1
 if ((SLURM_JOB_NUM_NODES > 1)); then
-  shared='train sweep reproduce evaluate tag' # those that take --distributed
+  shared='train sweep reproduce evaluate tag extract' # those that take --distributed
   [[ $1 == --* || " $shared " == *" $1 "* ]] ||
     refuse "$1 runs on one node: give sbatch --nodes=1. Several nodes take: $shared."
   set -- "$@" --distributed

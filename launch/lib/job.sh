@@ -2,7 +2,7 @@
 # Installing, starting and looking at the job on every host, through host.sh.
 
 readonly SSH_CHATTER='SSH: Attempting|SSH key found|Using ssh batch size|Warning: Permanently added'
-readonly POD_COMMANDS='train sweep reproduce evaluate tag' # those that take --distributed
+readonly POD_COMMANDS='train sweep reproduce evaluate tag extract' # those that take --distributed
 
 # gcloud takes any host's key at first sight. It refuses a later one under the same name, which
 # is what a replaced or repaired host has if the project hides guest attributes.

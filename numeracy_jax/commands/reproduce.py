@@ -1,8 +1,8 @@
 """numeracy reproduce --workdir=DIR [--preset=small|paper] [--config.key=value ...]
 numeracy reproduce --record [WORKDIR ...]
 
-Runs both papers' experiments, and writes DIR/report.html and DIR/report.md. The same command
-again goes on where it stopped. An override applies to every row whose config has the key.
+Runs both papers' experiments side by side, and writes DIR/report.html and DIR/report.md. The same
+command again goes on where it stopped. An override applies to every row whose config has the key.
 
 With --record, keeps finished runs as small files in results/, and rewrites docs/results.md.
 """
@@ -13,7 +13,8 @@ from absl import flags
 from etils import epath
 
 from numeracy_jax.commands.options import Options, split_overrides
-from numeracy_jax.data.corpus import data_files
+from numeracy_jax.commands.sweep import add_devices_per_run
+from numeracy_jax.data.folders import data_files
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.places import find_place
@@ -43,6 +44,8 @@ def run(arguments: list[str]) -> None:
     options.add(flags.DEFINE_bool, "record", False, "Record the given runs or suites.")
     options.add(flags.DEFINE_string, "results", "results", "The folder that --record fills.")
     options.add(flags.DEFINE_string, "page", "docs/results.md", "The page that --record writes.")
+    add_devices_per_run(options)
+    options.add_hosts()
     arguments, overrides = split_overrides(arguments)
     named = options.parse(arguments)
 
@@ -61,13 +64,16 @@ def run(arguments: list[str]) -> None:
 def _reproduce(options: Options, overrides: dict[str, str]) -> None:
     seeds, paths, workdir = _seeds(options.seeds), _paths(options), find_place(options.workdir)
 
+    from numeracy_jax.parallel import hosts, slots
     from numeracy_jax.reproduce.workdir import SuiteRun
-    from numeracy_jax.training import runtime
 
-    runtime.keep_freed_memory()
+    slots.leave_accelerators_to_runs()
     suite = SuiteRun(workdir, options.preset, options.only, paths, overrides)
-    suite.run(seeds)
-    _report(workdir)
+    options.join_hosts()
+    suite.run(seeds, options.devices_per_run)
+    with hosts.failing_together():
+        if hosts.is_leader():
+            _report(workdir)
     if suite.failures:
         raise NumeracyError(f"these failed, and the report says why: {', '.join(suite.failures)}")
 

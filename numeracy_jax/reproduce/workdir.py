@@ -11,16 +11,18 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import jax
 from etils import epath
 from flax import traverse_util
 
-from numeracy_jax.data.corpus import SAMPLE, fingerprint
+from numeracy_jax.data.corpus import SAMPLE
+from numeracy_jax.data.folders import fingerprint
 from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.experiments.config import DataSettings, read_config, require_key
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.run import run
+from numeracy_jax.experiments.sweep.jobs import Job
+from numeracy_jax.experiments.sweep.schedule import prepare_folder, run_side_by_side
 from numeracy_jax.formats.json_file import read_json, write_json
+from numeracy_jax.parallel import hosts
 from numeracy_jax.reproduce.findings import Findings
 from numeracy_jax.reproduce.suite import PRESETS, SUITE, Experiment
 from numeracy_jax.reproduce.summary import summarise
@@ -55,15 +57,28 @@ class SuiteRun:
         self._overrides = _share_out(overrides, self._rows)
         self.failures: list[str] = []
 
-    def run(self, seeds: Sequence[int]) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        for name in self._surveys:
-            with self._attempt(name):
-                self._survey(name)
-        for seed in seeds:  # so that a suite cut short has every row, if with fewer seeds
-            for row in self._rows:
-                with self._attempt(f"{row.name}-{seed}") as workdir:
-                    self._train(row, seed, workdir)
+    def run(self, seeds: Sequence[int], devices_per_run: int) -> None:
+        """Every host must call it. The first one takes the surveys, and keeps the notes."""
+        prepare_folder(self._folder)
+        jobs = []
+        with hosts.failing_together():
+            for name in self._surveys if hosts.is_leader() else ():
+                with self._attempt(name):
+                    self._survey(name)
+                    self._note(name, "")
+            for seed in seeds:  # so that a suite cut short has every row, if with fewer seeds
+                for row in self._rows:
+                    with self._attempt(f"{row.name}-{seed}"):
+                        jobs.append(self._job(row, seed))
+        outcomes = run_side_by_side(jobs, devices_per_run) if jobs else []
+        with hosts.failing_together():
+            for outcome in outcomes:
+                if outcome.error:
+                    self._fail(outcome.name, outcome.error)
+                elif outcome.is_done:
+                    self._note(outcome.name, "")
+        if any(outcome.is_stopped for outcome in outcomes):
+            raise Preempted("stopped and saved; the same command goes on")
 
     def _survey(self, name: str) -> None:
         survey, file = SURVEYS[name], self._folder / f"{name}.json"
@@ -73,13 +88,11 @@ class SuiteRun:
         if not (file.exists() and read_json(file)["data"] == version):
             write_json(file, dataclasses.asdict(Surveyed(version, survey.take(data))))
 
-    def _train(self, row: Experiment, seed: int, workdir: epath.Path) -> None:
+    def _job(self, row: Experiment, seed: int) -> Job:
         data = {key: self._path(source) for key, source in row.sources.items()}
         settings = {**row.overrides, **data, **self._overrides[row], "seed": seed}
-        try:
-            run(load_config(row.config, settings), str(workdir))
-        finally:
-            jax.clear_caches()  # or each run's compiled programs would stay in memory
+        name = f"{row.name}-{seed}"
+        return Job(name, row.config, settings, str(self._folder / name))
 
     def _path(self, source: str) -> str:
         if source in _MANUAL_DOWNLOADS and source not in self._paths:
@@ -87,25 +100,32 @@ class SuiteRun:
         return self._paths.get(source, "")
 
     @contextlib.contextmanager
-    def _attempt(self, name: str) -> Iterator[epath.Path]:
-        _log.info("== %s", name)
-        note = self._folder / f"{name}.error"
+    def _attempt(self, name: str) -> Iterator[None]:
         try:
-            yield self._folder / name
-        except Preempted:
-            raise
+            yield
         except _Skipped as lack:
-            _log.info("Skipped: %s.", lack)
+            _log.info("Skipped %s: %s.", name, lack)
             if not any((self._folder / f"{name}{end}").exists() for end in ("", ".json")):
-                note.write_text(str(lack))
+                self._note(name, str(lack))
         except Exception as error:  # whatever it is, the other rows are still worth running
             is_ours = isinstance(error, NumeracyError)
             cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
-            _log.error("Failed: %s", cause, exc_info=not is_ours)
-            note.write_text(f"{name} failed: {cause.splitlines()[0]}")
-            self.failures.append(name)
-        else:
-            note.unlink(missing_ok=True)
+            _log.error("%s failed: %s", name, cause, exc_info=not is_ours)
+            self._fail(name, cause)
+
+    def _fail(self, name: str, cause: str) -> None:
+        self._note(name, f"{name} failed: {cause.splitlines()[0]}")
+        self.failures.append(name)
+
+    def _note(self, name: str, text: str) -> None:
+        """Says why something isn't done. No text takes back an earlier note."""
+        if not hosts.is_leader():
+            return
+        note = self._folder / f"{name}.error"
+        if text:
+            note.write_text(text)
+        elif note.exists():
+            note.unlink()
 
 
 def read_workdir(workdir: epath.Path) -> Findings:

@@ -2,12 +2,15 @@ import gzip
 import json
 import shutil
 
+import jax
 import pytest
 from etils import epath
 
 from numeracy_jax.data.corpus import SAMPLE
-from numeracy_jax.errors import Preempted
 from numeracy_jax.experiments import run as experiment
+from numeracy_jax.experiments.config_file import load_config
+from numeracy_jax.experiments.sweep import worker
+from numeracy_jax.experiments.sweep.jobs import Outcome
 from numeracy_jax.main import main
 from numeracy_jax.reproduce import workdir as suite_workdir
 from numeracy_jax.reproduce.summary import summarise
@@ -17,10 +20,16 @@ ROWS = ("nuer", "jem_baseline", "fitb_baseline", "cloze_bert")  # one for each t
 
 
 def reproduce(*flags):
-    with pytest.MonkeyPatch.context() as patch:  # both would outlast the test
-        patch.setattr(runtime, "keep_freed_memory", lambda: None)
-        patch.setattr(suite_workdir.jax, "clear_caches", lambda: None)
-        return main(["numeracy", "reproduce", *map(str, flags)])
+    return main(["numeracy", "reproduce", *map(str, flags)])
+
+
+def stand_in(monkeypatch, run):
+    """Has `run` give each job's outcome, in this process."""
+    monkeypatch.setattr(suite_workdir, "run_side_by_side", lambda jobs, _: list(map(run, jobs)))
+
+
+def done(job):
+    return Outcome(job.name, {}, {})
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +55,12 @@ def suite(suite_flags, tmp_path_factory):
 def asked(monkeypatch):
     """Stands in for training, and keeps each run's config under its folder's name."""
     configs = {}
-    monkeypatch.setattr(
-        suite_workdir, "run", lambda config, path: configs.update({epath.Path(path).name: config})
-    )
+
+    def run(job):
+        configs[epath.Path(job.workdir).name] = load_config(job.config, job.overrides)
+        return done(job)
+
+    stand_in(monkeypatch, run)
     return configs
 
 
@@ -89,6 +101,9 @@ def test_the_report_has_every_part(suite):
 
 
 def test_what_is_done_is_not_run_again(suite, suite_flags, monkeypatch):
+    stand_in(monkeypatch, worker._attempt)
+    monkeypatch.setattr(runtime, "keep_freed_memory", lambda: None)  # both would outlast the test
+    monkeypatch.setattr(jax, "clear_caches", lambda: None)
     monkeypatch.delattr(experiment, "build_task")
     monkeypatch.delattr("numeracy_jax.reproduce.surveys.load_datasets")
     before = (suite / "report.md").read_text()
@@ -119,15 +134,14 @@ def test_each_seed_runs_with_the_overrides_that_its_config_has(tmp_path, asked):
 def test_a_row_that_fails_or_lacks_data_does_not_stop_the_rest(tmp_path, monkeypatch):
     started = []
 
-    def run(config, path):
-        started.append(config.task)
-        if started == ["nuer"]:
-            raise MemoryError("too big")
+    def run(job):
+        started.append(job.name)
+        return Outcome(job.name, error="MemoryError: too big") if len(started) == 1 else done(job)
 
-    monkeypatch.setattr(suite_workdir, "run", run)
+    stand_in(monkeypatch, run)
     flags = [f"--workdir={tmp_path}", "--preset=small", "--only=nuer,fitb_best,jem"]
     assert reproduce(*flags) == 1
-    assert started == ["nuer", "jem"]
+    assert started == ["nuer-0", "jem-0"]
     text = (tmp_path / "report.md").read_text()
     assert "| nuer (small) | nuer-0 failed: MemoryError: too big | `numeracy reproduce" in text
     assert "| fitb_best (small) | needs --titles | `numeracy reproduce" in text
@@ -136,10 +150,7 @@ def test_a_row_that_fails_or_lacks_data_does_not_stop_the_rest(tmp_path, monkeyp
 
 
 def test_preemption_stops_the_suite(tmp_path, monkeypatch):
-    def run(config, path):
-        raise Preempted("stopped")
-
-    monkeypatch.setattr(suite_workdir, "run", run)
+    stand_in(monkeypatch, lambda job: Outcome(job.name))
     assert reproduce(f"--workdir={tmp_path}", "--only=jem") == 143
 
 

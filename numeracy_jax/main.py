@@ -2,6 +2,8 @@
 
   numeracy tag [FILE ...]                   type every numeral
   numeracy train --config=configs/jem.py[:preset] [--config.key=value ...] [--workdir=DIR]
+  numeracy sweep --config=... --vary=...    many runs, side by side
+  numeracy plan --config=...                a run's batches and memory, without training
   numeracy predict --model=DIR [FILE ...]   run a trained model on new records
   numeracy evaluate [--model=DIR] FILE      score a model on labelled data
   numeracy export WORKDIR OUT               write a self-contained model folder
@@ -23,8 +25,20 @@ import absl.logging
 from absl import app, flags
 
 from numeracy_jax.errors import NumeracyError, Preempted
+from numeracy_jax.training.compilation_cache import cache_compilations
 
-COMMANDS = ("tag", "train", "predict", "evaluate", "export", "build-cloze", "reproduce", "distil")
+COMMANDS = (
+    "tag",
+    "train",
+    "plan",
+    "sweep",
+    "predict",
+    "evaluate",
+    "export",
+    "build-cloze",
+    "reproduce",
+    "distil",
+)
 
 
 def main(argv: Sequence[str]) -> int:
@@ -70,6 +84,7 @@ def _show_only_our_logs() -> None:
 
 
 def run() -> None:
+    cache_compilations()
     app.run(main, flags_parser=_leave_flags_to_the_command)
 
 

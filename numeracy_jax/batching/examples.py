@@ -12,17 +12,30 @@ from numeracy_jax.models.batch import Batch, Tokens
 
 Integers = Sequence[int] | Int[np.ndarray, " n"]
 
+_BLOCK = 4096  # examples that are held as Python objects at once
+
 
 class Example(NamedTuple):
-    """One input to the encoder. It is never split between rows."""
+    """One input to the encoder, such as a sentence or a window. It is never split between rows.
+
+    Attributes:
+        ids: its tokens, the special ones included.
+        reads: the indices in `ids` at which the head reads. Each becomes a slot of the batch.
+        features: arrays with an entry for each read: labels, and any inputs of the head. All of a
+            task's examples have the same keys.
+        sides: each token's token type id; by default 0.
+        entities: each token's row of the entity table, from 1; by default none.
+        parts: 0, 0, 1, 1, 2, ...: divides it into texts that don't attend to each other.
+        note: whatever the task needs to decode it. No model sees this.
+    """
 
     ids: Integers
-    reads: Integers  # the positions at which the head reads
-    features: Mapping[str, ArrayLike]  # an entry for each read
+    reads: Integers
+    features: Mapping[str, ArrayLike]
     sides: Integers | None = None
     entities: Integers | None = None
-    parts: Integers | None = None  # 0, 0, 1, 1, 2, ...: texts that don't attend to each other
-    note: Any = None  # for the task to use when it decodes
+    parts: Integers | None = None
+    note: Any = None
 
 
 class Layout(NamedTuple):
@@ -37,8 +50,9 @@ class ExampleStore:
     """Examples end to end in a few flat arrays: compact, and collated without a Python loop."""
 
     def __init__(self, examples: Iterable[Example]):
-        stream = iter(examples)
-        blocks = [_flatten(b) for b in iter(lambda: list(itertools.islice(stream, 4096)), [])]
+        stream, blocks = iter(examples), []
+        while block := list(itertools.islice(stream, _BLOCK)):
+            blocks.append(_flatten(block))
         columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
         self.lengths, self.read_counts = columns.pop("lengths"), columns.pop("read_counts")
         self._reads = columns.pop("reads")
@@ -50,7 +64,7 @@ class ExampleStore:
         return len(self.lengths)
 
     def collate(self, rows: Sequence[Sequence[int]], layout: Layout) -> Batch:
-        """Lays out the examples that `rows` lists, and pads the rest."""
+        """Lays out the examples that `rows` lists, and pads the rest. A row may be empty."""
         members = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
         sizes = np.array([len(row) for row in rows], np.int64)
         row_of = np.repeat(np.arange(len(rows)), sizes)

@@ -3,6 +3,7 @@
 import bisect
 import collections
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ Indices = Int[np.ndarray, " examples"]
 _GOOD_FILL = 0.93  # the share of real tokens at which we stop trying longer rows
 _WORTH_LONGER_ROWS = 0.02  # a gain in that share
 _SHORTEST_ROW = 64
+_TPU_TILE = 128
 
 
 def pack(members: Indices, lengths: Indices, row_length: int) -> list[list[int]]:
@@ -54,13 +56,22 @@ def next_power_of_two(n: int) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Plan:
-    """Every batch of a training run. It depends on the seed, and not on the devices."""
+    """Every batch of a training run, decided before its first step.
+
+    It depends on the seed and the kind of hardware, but not on how many devices there are: they
+    only divide a step's rows. So a run's place in its data is just its step.
+
+    Attributes:
+        store: the examples.
+        rows: the examples of each row, epoch after epoch. A step takes the next `layout.rows`.
+        layout: the shape of every batch.
+        epoch_ends: the step that finishes each epoch.
+    """
 
     store: ExampleStore
     rows: list[list[int]]
     layout: Layout
-    members: Indices  # every epoch's examples
-    epoch_ends: list[int]  # the step that finishes each
+    epoch_ends: list[int]
 
     @property
     def steps(self) -> int:
@@ -70,44 +81,38 @@ class Plan:
         return self.rows[step * self.layout.rows : (step + 1) * self.layout.rows]
 
     def tokens_at(self, step: int) -> int:
-        return sum(int(self.store.lengths[row].sum()) for row in self.rows_at(step))
+        """The real ones, without padding."""
+        members = list(itertools.chain.from_iterable(self.rows_at(step)))
+        return int(self.store.lengths[members].sum())
 
-    def batch(self, step: int, part: int = 0, parts: int = 1, rows: int | None = None) -> Batch:
-        """One of `parts` shares of the step's batch, padded to `rows` rows."""
-        layout = self.layout._replace(rows=rows or self.layout.rows)
-        return self.store.collate(self.rows_at(step)[part::parts], layout)
-
-    def batch_size_for(self, rows: int) -> int | None:
-        """A small batch size that packs into at least `rows` rows, if the data allows one."""
-        lengths = self.store.lengths[self.members]
-        size = max(1, int(rows * _GOOD_FILL * max(lengths.max(), _SHORTEST_ROW) / lengths.mean()))
-        while _choose_shape(self.store.lengths, self.members, size)[0] < rows:
-            if size >= len(self.members):
-                return None
-            size += math.ceil(size / 16)
-        return size
+    def batch(self, step: int) -> Batch:
+        return self.store.collate(self.rows_at(step), self.layout)
 
 
 def plan_training(
-    store: ExampleStore, epochs: Sequence[Indices], batch_size: int, seed: int
+    store: ExampleStore,
+    epochs: Sequence[Indices],
+    batch_size: int,
+    seed: int,
+    is_tpu: bool = False,
 ) -> Plan:
     """Packs and shuffles each epoch's examples, for batches of `batch_size` on average."""
     random = np.random.default_rng(seed)
-    everyone = np.concatenate(epochs)
-    batch_rows, row_length = _choose_shape(store.lengths, everyone, batch_size)
+    choose_shape = _choose_tiled_shape if is_tpu else _choose_shape
+    batch_rows, row_length = choose_shape(store.lengths, np.concatenate(epochs), batch_size)
     rows, ends = [], []
     for members in epochs:
         packed = pack(random.permutation(members), store.lengths, row_length)
         rows += [packed[index] for index in random.permutation(len(packed))]
         ends.append(math.ceil(len(rows) / batch_rows))
     layout = Layout(batch_rows, row_length, slots_needed(store, rows, row_length))
-    return Plan(store, rows, layout, everyone, ends)
+    return Plan(store, rows, layout, ends)
 
 
 def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[int, int]:
     """The shortest rows that pack well, since attention costs the square of their length."""
     shortest = max(int(lengths[members].max()), _SHORTEST_ROW)
-    trial = np.random.default_rng(0).permutation(members)[:20_000]
+    trial = _trial(members)
     batch_tokens = lengths[trial].mean() * min(batch_size, len(members))
     most_rows = max(1, int(batch_tokens / _GOOD_FILL / shortest))
     # Round counts divide evenly among devices.
@@ -117,9 +122,29 @@ def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[
         needed = max(batch_tokens / rows / 0.98, lengths[members].max())
         step = 8 if needed > 128 else 4  # rounding a short row further would swell the batch
         length = math.ceil(needed / step) * step
-        fill = lengths[trial].sum() / (length * len(pack(trial, lengths, length)))
+        fill = _fill(trial, lengths, length)
         if fill >= _GOOD_FILL:
             return rows, length
         if fill > best_fill + _WORTH_LONGER_ROWS:
             best_fill, best = fill, (rows, length)
     return best
+
+
+def _choose_tiled_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[int, int]:
+    """Rows that fill a TPU's tiles. Their slots, a power of two or the row's length, do too."""
+    trial = _trial(members)
+    batch_tokens = lengths[trial].mean() * min(batch_size, len(members))
+    length = math.ceil(lengths[members].max() / _TPU_TILE) * _TPU_TILE
+    fill, longer_fill = (_fill(trial, lengths, n) for n in (length, length + _TPU_TILE))
+    if fill < _GOOD_FILL and longer_fill > fill + _WORTH_LONGER_ROWS:
+        length, fill = length + _TPU_TILE, longer_fill
+    return max(1, round(batch_tokens / fill / length)), length
+
+
+def _trial(members: Indices) -> Indices:
+    """Enough examples to judge a shape by."""
+    return np.random.default_rng(0).permutation(members)[:20_000]
+
+
+def _fill(members: Indices, lengths: Indices, row_length: int) -> float:
+    return lengths[members].sum() / (row_length * len(pack(members, lengths, row_length)))

@@ -18,11 +18,14 @@ def run(arguments: list[str]) -> None:
     )
     options.add(flags.DEFINE_string, "workdir", None, "By default a folder under runs/.")
     options.add_hosts()
+    options.add_encoding()
     arguments, overrides = split_overrides(arguments)
     if stray := options.parse(arguments):
         raise NumeracyError(f"unexpected {stray[0]!r}; data goes in --config.data.path")
     if not options.config:
         raise NumeracyError("train needs a config, such as --config=configs/jem.py")
+    if options.encoding:
+        overrides["data.encoding"] = options.encoding
 
     from numeracy_jax.experiments import run as experiment
     from numeracy_jax.experiments.config_file import load_config

@@ -25,6 +25,7 @@ class DataSettings:
     pretrain_path: str = ""  # more to train on, first
     pretrain_on_rest: bool = False  # first train on what the task leaves out of its training split
     out_of_domain_path: str = ""  # more to test on
+    encoding: str = ""  # of text files that aren't UTF-8 and have no byte-order mark
 
 
 @dataclasses.dataclass(frozen=True)

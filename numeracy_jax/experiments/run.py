@@ -9,7 +9,8 @@ from etils import epath
 
 from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
-from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets, plan_run
+from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets
+from numeracy_jax.experiments.planning import plan_run
 from numeracy_jax.experiments.setup import build_task, initial_params, loss_function
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.json_file import read_json, write_json
@@ -21,6 +22,7 @@ from numeracy_jax.models.batch import Params
 from numeracy_jax.parallel import hosts
 from numeracy_jax.tasks.task import Metrics, Prediction, Task
 from numeracy_jax.training import runtime
+from numeracy_jax.training.hardware import local_hardware
 from numeracy_jax.training.loop import Trainer
 
 _log = logging.getLogger(__name__)
@@ -30,13 +32,12 @@ Results = dict[str, Any]
 
 def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Results:
     """Starts the run, resumes it, or returns its results if it is done."""
-    runtime.cache_compilations()
     with hosts.failing_together():
         settings = read_config(config)
+        workdir = workdir or workdirs.default_workdir(settings, workdirs.identify(settings))
+        settings = workdirs.as_begun(workdir, settings)
         identity = workdirs.identify(settings)
-    with workdirs.claim(
-        workdir or workdirs.default_workdir(settings, identity), identity
-    ) as folder:
+    with workdirs.claim(workdir, identity) as folder:
         if done := _earlier_results(folder):
             _log.info("%s is already done.", folder)
             return done
@@ -84,10 +85,11 @@ def _trainer(
     def validate(params: Params) -> tuple[float, Metrics]:
         metrics = runner.evaluate(params, datasets.held_out["validation"])
         _log.info("Validation %s: %.2f", task.metric, metrics[task.metric])
-        return metrics[task.metric], metrics
+        return metrics[task.metric] * (-1 if task.lower_is_better else 1), metrics
 
-    plan = plan_run(task, datasets, settings)
-    return Trainer(loss_function(task), validate, plan, settings.train, settings.seed, folder)
+    plan = plan_run(task, datasets, settings, local_hardware().platform == "tpu", folder)
+    loss, dtype = loss_function(task), task.backbone.config.dtype
+    return Trainer(loss, validate, plan, settings.train, settings.seed, folder, dtype)
 
 
 def _write_predictions(

@@ -11,22 +11,26 @@ from numeracy_jax.inference.loading import load_tagger
 from numeracy_jax.models.batch import Batch, Params
 from numeracy_jax.pretrained.backbone import empty_backbone, load_pretrained
 from numeracy_jax.tasks.task import Loss, Task, find_task
-from numeracy_jax.training import runtime
+from numeracy_jax.training.hardware import Hardware, local_hardware
 from numeracy_jax.training.step import LossFunction
 
 
-def build_task(settings: RunSettings) -> tuple[Task[Any, Any], Params]:
+def build_task(
+    settings: RunSettings, hardware: Hardware | None = None
+) -> tuple[Task[Any, Any], Params]:
     """The task, not yet fitted to its data, and its encoder's pretrained weights."""
-    task_type = find_task(settings.task)
+    task_type, hardware = find_task(settings.task), hardware or local_hardware()
     options = {
-        "dtype": runtime.compute_dtype(settings.precision),
+        "dtype": hardware.dtype(settings.precision),
+        "backend": hardware.backend,
         "dropout": settings.train.dropout,
+        "attention_dropout": settings.train.attention_dropout,
     }
     if task_type.runs_encoder(settings.task_settings):
         backbone, params = load_pretrained(settings.encoder, **options)
     else:
         backbone, params = empty_backbone(**options), {}
-    tagger = load_tagger(settings.tagger, settings.precision)
+    tagger = load_tagger(settings.tagger, settings.precision, accelerated=True)
     return task_type(settings.task_settings, backbone, tagger), params
 
 
@@ -48,7 +52,6 @@ def initial_params(
 
 def loss_function(task: Task[Any, Any]) -> LossFunction:
     def loss(params: Params, batch: Batch, key: Array) -> Loss:
-        outputs: Any = task.model.apply({"params": params}, batch, rngs={"dropout": key})
-        return task.loss(outputs, batch)
+        return task.loss(task.apply(params, batch, key), batch)
 
     return loss

@@ -24,6 +24,7 @@ from numeracy_jax.tasks.task import find_task
 Identity = dict[str, Any]
 
 _RUNS = "runs"
+_ATTENTION_DROPOUT = "train.attention_dropout"
 _WITHOUT_EFFECT = ("preset", "train.checkpoint_every", "train.log_every")  # on the results
 
 
@@ -38,8 +39,22 @@ def identify(settings: RunSettings) -> Identity:
 
 
 def completed(identity: Identity) -> Identity:
-    """A run that began before a key was added had that key's default."""
-    return _defaults(identity["task"]) | identity
+    """A run that began before a key was added had that key's default, but for one."""
+    earlier_defaults = {_ATTENTION_DROPOUT: identity["train.dropout"]}
+    return _defaults(identity["task"]) | earlier_defaults | identity
+
+
+def as_begun(path: str, settings: RunSettings) -> RunSettings:
+    """A run from before attention had a dropout of its own goes on with the one that it had."""
+    file = find_place(path) / "run.json"
+    if (
+        settings.train.attention_dropout
+        or not file.exists()
+        or _ATTENTION_DROPOUT in read_json(file)
+    ):
+        return settings
+    train = dataclasses.replace(settings.train, attention_dropout=settings.train.dropout)
+    return dataclasses.replace(settings, train=train)
 
 
 @functools.cache
@@ -103,7 +118,7 @@ def _check_owner(workdir: epath.Path, identity: Identity) -> None:
         if clash := next((name for name in ours if (workdir / name).exists()), None):
             raise NumeracyError(f"{workdir} holds a {clash} but no run: choose another --workdir")
         return
-    for key, earlier in (_defaults(identity["task"]) | read_json(workdir / "run.json")).items():
+    for key, earlier in completed(read_json(workdir / "run.json")).items():
         if identity.get(key, earlier) != earlier:
             raise NumeracyError(
                 f"{workdir} holds another run, whose {key} is {earlier!r} rather than"

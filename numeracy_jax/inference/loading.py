@@ -41,10 +41,10 @@ def _load(folder: "epath.Path", precision: str) -> "Loaded":
     from numeracy_jax.inference.predictor import Loaded
 
     refuse_after_fork()
-    runtime.cache_compilations()
     dtype = runtime.compute_dtype(precision)
     has_own_tagger = saved_model.read_manifest(folder).has_own_tagger
-    tagger = load_tagger(str(folder / saved_model.TAGGER) if has_own_tagger else "", precision)
+    tagger_path = str(folder / saved_model.TAGGER) if has_own_tagger else ""
+    tagger = load_tagger(tagger_path, precision, accelerated=True)
     return Loaded(*saved_model.read_model(folder, tagger, dtype))
 
 
@@ -66,14 +66,21 @@ def _stamp(folder: "epath.Path") -> str:
         return hashlib.sha256((folder / saved_model.MANIFEST).read_bytes()).hexdigest()
 
 
-def load_tagger(path: str, precision: str = "auto", scheme: str = "full") -> Tagger:
-    """The cascade or the trained model in a folder, or the bundled tagger for no path."""
+def load_tagger(
+    path: str, precision: str = "auto", scheme: str = "full", accelerated: bool = False
+) -> Tagger:
+    """The cascade or the trained model in a folder, or the bundled tagger for no path.
+
+    A cascade runs on the CPU unless `accelerated`. A trained model takes JAX's devices.
+    """
     if not path:
-        return functools.partial(tag_texts, scheme=scheme, precision=precision)
+        return functools.partial(
+            tag_texts, scheme=scheme, precision=precision, accelerated=accelerated
+        )
     folder: Any = find_place(path)
     if (folder / MANIFEST).exists():
         with damage_reported(path):
-            cascade = Cascade(folder, precision)
+            cascade = Cascade(folder, precision, accelerated)
             _ = cascade.careful  # read now, or damage would show only at the first hard numeral
         return functools.partial(cascade, scheme=scheme)
     predictor = load_predictor(path, precision)

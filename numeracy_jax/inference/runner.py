@@ -11,7 +11,7 @@ from numeracy_jax.batching.examples import Example, ExampleStore, Layout
 from numeracy_jax.batching.packing import next_power_of_two, pack, slots_needed
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Batch, Outputs, Params
-from numeracy_jax.models.layers import for_inference
+from numeracy_jax.models.encoder import round_kernels
 from numeracy_jax.parallel import devices, hosts
 from numeracy_jax.tasks.task import ExampleOutputs, Metrics, Prediction, Task
 
@@ -28,10 +28,10 @@ class Runner:
         self._device_tokens = 1024 if jax.default_backend() == "cpu" else 16384
 
     def forward(self, params: Params, batch: Batch) -> Outputs:
-        return self.task.model.apply({"params": params}, batch)  # type: ignore[return-value]
+        return self.task.apply(params, batch)
 
     def replicate(self, params: Params) -> Params:
-        return devices.replicate(for_inference(params, self.task.backbone.config.dtype))
+        return devices.replicate(round_kernels(params, self.task.backbone.config.dtype))
 
     def evaluate(self, params: Params, records: Sequence[Any]) -> Metrics:
         if not records:

@@ -20,6 +20,7 @@ from numeracy_jax.pretrained.architecture import FAMILIES, read_architecture
 from numeracy_jax.pretrained.backbone import Backbone
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 from numeracy_jax.tasks.task import Task, find_task
+from numeracy_jax.training.hardware import local_hardware
 
 FORMAT_VERSION = 1
 MANIFEST = "numeracy.json"  # written last, since it marks a whole model
@@ -92,7 +93,8 @@ def read_model(folder: epath.Path, tagger: Tagger, dtype: str) -> tuple[Task[Any
 
 def _read_backbone(folder: epath.Path, family: str, dtype: str) -> Backbone:
     described = read_json(folder / "config.json") | {"model_type": family}
-    config = dataclasses.replace(read_architecture(described, str(folder)), dtype=dtype)
+    config = read_architecture(described, str(folder))
+    config = dataclasses.replace(config, dtype=dtype, backend=local_hardware().backend)
     with damage_reported(folder / "tokenizer*.json"):
         tokenizer = Tokenizer.load(folder)
     if tokenizer.size > config.vocab_size:  # JAX would clamp the ids without a word

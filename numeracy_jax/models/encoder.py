@@ -5,11 +5,14 @@ import dataclasses
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+from flax import traverse_util
 from jaxtyping import Array, Float, Int, UInt32
 
-from numeracy_jax.models.batch import Tokens
-from numeracy_jax.models.layers import Dense, bert_init, dropout, gather, gelu
-from numeracy_jax.models.matmul import matmul
+from numeracy_jax.models import fusion
+from numeracy_jax.models.attention import Mask, attention
+from numeracy_jax.models.batch import Params, Tokens
+from numeracy_jax.models.layers import Affine, Dense, bert_init, dropout, gather, gelu
+from numeracy_jax.models.matmul import Backend
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,11 +28,33 @@ class EncoderConfig:
     entities: int = 0  # rows of the entity table; none in a stock model
     norm_epsilon: float = 1e-12
     dropout: float = 0.1
+    attention_dropout: float = 0.0
     dtype: str = "float32"  # of the operands of matrix products
+    backend: Backend = "cpu"
+
+    @property
+    def activation_dtype(self) -> str:
+        """Of what is stored between kernels. Norms, softmax and sums are always in float32."""
+        return "float32" if self.backend == "cpu" else self.dtype
 
     @property
     def max_length(self) -> int:
         return self.positions - self.first_position
+
+
+class Norm(nn.Module):
+    """Layer normalisation in float32, with a result in the activations' type."""
+
+    config: EncoderConfig
+
+    @nn.compact
+    def __call__(self, x: Float[Array, "*batch width"]) -> Float[Array, "*batch width"]:
+        config = self.config
+        scale = self.param("scale", nn.initializers.ones, (config.width,))
+        bias = self.param("bias", nn.initializers.zeros, (config.width,))
+        if config.backend == "cpu":
+            return jax.nn.standardize(x, epsilon=config.norm_epsilon) * scale + bias
+        return fusion.layer_norm(x.astype(config.dtype), scale, bias, config.norm_epsilon)
 
 
 class Embeddings(nn.Module):
@@ -44,15 +69,15 @@ class Embeddings(nn.Module):
         def table(name: str, rows: int) -> Float[Array, "entries width"]:
             return jnp.asarray(self.param(name, bert_init, (rows, config.width)))
 
-        x = table("word", config.vocab_size)[tokens.ids]
+        words = table("word", config.vocab_size)
+        x = words[tokens.ids] if config.backend == "cpu" else fusion.look_up(words, tokens.ids)
         x += table("position", config.positions)[tokens.positions + config.first_position]
         if config.sides:
             x += table("side", config.sides)[jnp.minimum(tokens.sides, config.sides - 1)]
         if config.entities:
-            x += jax.nn.one_hot(tokens.entities - 1, config.entities) @ table(
-                "entity", config.entities
-            )
-        return nn.LayerNorm(config.norm_epsilon, name="norm")(x if added is None else x + added)
+            one_hot = jax.nn.one_hot(tokens.entities - 1, config.entities)
+            x += one_hot @ table("entity", config.entities)
+        return Norm(config, name="norm")(x if added is None else x + added)
 
 
 class Layer(nn.Module):
@@ -65,33 +90,53 @@ class Layer(nn.Module):
         self,
         x: Float[Array, "rows queries width"],
         context: Float[Array, "rows length width"],
-        bias: Float[Array, "rows 1 queries length"],
-        seeds: UInt32[Array, "3"] | None,
+        mask: Mask,
+        seeds: UInt32[Array, "3"] | None,  # for dropout
     ) -> Float[Array, "rows queries width"]:
         config = self.config
-        head_width = config.width // config.heads
+        attention_seed, attended_seed, fed_seed = [None] * 3 if seeds is None else seeds
 
-        def dense(name: str, y: Array, features: int = config.width) -> Array:
-            return Dense(features, config.dtype, name=name)(y)
+        drop_weights = None
+        if seeds is not None and config.attention_dropout:
+            drop_weights = lambda w: dropout(w, config.attention_dropout, attention_seed)  # noqa: E731
+        query, key, value = self._query_key_value(x, context)
+        mixed = attention(query, key, value, mask, config.dtype, config.backend, drop_weights)
+        attended = self._dense("attention_output")(mixed.reshape(x.shape))
+        x = Norm(config, name="attention_norm")(
+            x + dropout(attended, config.dropout, attended_seed)
+        )
 
-        def heads(name: str, y: Array) -> Float[Array, "rows heads positions head_width"]:
-            return dense(name, y).reshape(*y.shape[:2], config.heads, head_width).swapaxes(1, 2)
+        # An accelerator computes it again sooner than it reads its intermediates back.
+        activation = gelu if config.backend == "cpu" else jax.checkpoint(gelu, prevent_cse=False)
+        expanded = self._dense("expand", config.feed_forward_width)(x)
+        fed = self._dense("contract")(activation(expanded))
+        return Norm(config, name="output_norm")(x + dropout(fed, config.dropout, fed_seed))
 
-        def drop(y: Array, site: int) -> Array:
-            return dropout(y, config.dropout, None if seeds is None else seeds[site])
+    def _query_key_value(self, x: Array, context: Array) -> list[Array]:
+        config = self.config
+        query, key, value = (
+            self._dense(name).weights(config.width) for name in ("query", "key", "value")
+        )
 
-        query = heads("query", x) * head_width**-0.5
-        scores = matmul(query, heads("key", context).mT, config.dtype) + bias
-        mixed = matmul(drop(jax.nn.softmax(scores), 0), heads("value", context), config.dtype)
-        attended = dense("attention_output", mixed.swapaxes(1, 2).reshape(x.shape))
-        x = nn.LayerNorm(config.norm_epsilon, name="attention_norm")(x + drop(attended, 1))
+        def project(y: Array, *maps: Affine) -> list[Array]:
+            joined = Affine(*(jnp.concatenate(weights, -1) for weights in zip(*maps, strict=True)))
+            projected = joined(y, config.dtype, config.backend).astype(config.activation_dtype)
+            by_head = projected.reshape(*y.shape[:2], -1, config.width // config.heads)
+            return jnp.split(by_head, len(maps), axis=2)
 
-        fed = dense("contract", gelu(dense("expand", x, config.feed_forward_width)))
-        return nn.LayerNorm(config.norm_epsilon, name="output_norm")(x + drop(fed, 2))
+        if config.backend == "cpu":  # where joining the weights costs more than it saves
+            return project(x, query) + project(context, key) + project(context, value)
+        if x is context:
+            return project(x, query, key, value)
+        return project(x, query) + project(context, key, value)
+
+    def _dense(self, name: str, features: int | None = None) -> Dense:
+        config = self.config
+        return Dense(features or config.width, config.dtype, config.backend, name=name)
 
 
 class Encoder(nn.Module):
-    """Hidden states at `reads`, or everywhere. Dropout is on when a "dropout" key is given."""
+    """Float32 hidden states at `reads`, or everywhere. A "dropout" key turns dropout on."""
 
     config: EncoderConfig
 
@@ -113,8 +158,16 @@ class Encoder(nn.Module):
             queries, segments = x, tokens.segments
             if reads is not None and index == config.layers - 1:  # nobody would read the rest
                 queries, segments = gather(x, reads), jnp.take_along_axis(segments, reads, 1)
-            visible = segments[:, None, :, None] == tokens.segments[:, None, None, :]
-            x = Layer(config, name=f"layer_{index}")(
-                queries, x, jnp.where(visible, 0.0, -1e9), None if seeds is None else seeds[index]
-            )
-        return x
+            mask = segments[:, None, :, None] == tokens.segments[:, None, None, :]
+            layer = Layer(config, name=f"layer_{index}")
+            x = layer(queries, x, mask, None if seeds is None else seeds[index])
+        return x.astype(jnp.float32)
+
+
+def round_kernels(params: Params, dtype: str) -> Params:
+    """A model's weights, with its encoder's kernels in the type that they are multiplied in."""
+    flat = traverse_util.flatten_dict(params)
+    for path, value in flat.items():
+        if path[0] == "encoder" and path[-1] == "kernel":
+            flat[path] = value.astype(jnp.dtype(dtype), copy=False)
+    return traverse_util.unflatten_dict(flat)

@@ -1,7 +1,6 @@
 """Building blocks shared by the encoder and the heads."""
 
-import re
-from typing import Any
+from typing import NamedTuple
 
 import flax.linen as nn
 import jax
@@ -9,12 +8,22 @@ import jax.numpy as jnp
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float, Int, UInt32
 
-from numeracy_jax.models.batch import Params
-from numeracy_jax.models.matmul import matmul
+from numeracy_jax.models import fusion
+from numeracy_jax.models.matmul import Backend, matmul
 
 bert_init = nn.initializers.normal(0.02)
 
-_ROUNDED = re.compile(r"(encoder/layer_|layers/hidden_).*/kernel")
+
+class Affine(NamedTuple):
+    kernel: Float[Array, "inputs features"]
+    bias: Float[Array, " features"]
+
+    def __call__(
+        self, x: Float[Array, "*batch inputs"], dtype: DTypeLike, backend: Backend
+    ) -> Float[Array, "*batch features"]:
+        product = matmul(x.reshape(-1, x.shape[-1]), self.kernel, dtype, backend)
+        result = product + self.bias if backend == "cpu" else fusion.add_bias(product, self.bias)
+        return result.reshape(*x.shape[:-1], len(self.bias))
 
 
 class Dense(nn.Module):
@@ -22,13 +31,15 @@ class Dense(nn.Module):
 
     features: int
     dtype: DTypeLike = jnp.float32
+    backend: Backend = "cpu"
+
+    def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch features"]:
+        return self.weights(x.shape[-1])(x, self.dtype, self.backend)
 
     @nn.compact
-    def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch features"]:
-        kernel = self.param("kernel", bert_init, (x.shape[-1], self.features))
-        bias = self.param("bias", nn.initializers.zeros, (self.features,))
-        product = matmul(x.reshape(-1, x.shape[-1]), kernel, self.dtype)
-        return (product + bias).reshape(*x.shape[:-1], self.features)
+    def weights(self, inputs: int) -> Affine:
+        kernel = self.param("kernel", bert_init, (inputs, self.features))
+        return Affine(kernel, self.param("bias", nn.initializers.zeros, (self.features,)))
 
 
 def dropout(
@@ -56,13 +67,3 @@ def gather(
     x: Float[Array, "rows length width"], reads: Int[Array, "rows slots"]
 ) -> Float[Array, "rows slots width"]:
     return jax.vmap(lambda row, at: row.at[at].get(mode="promise_in_bounds"))(x, reads)
-
-
-def for_inference(params: Params, dtype: DTypeLike) -> Params:
-    """Rounds the kernels that are multiplied in `dtype` once, rather than in every step."""
-
-    def rounded(path: tuple[Any, ...], value: Array) -> Array:
-        name = "/".join(part.key for part in path)
-        return value.astype(jnp.dtype(dtype), copy=False) if _ROUNDED.fullmatch(name) else value
-
-    return jax.tree.map_with_path(rounded, params)

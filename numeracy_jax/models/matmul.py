@@ -1,10 +1,11 @@
-"""A mixed-precision matrix product whose backward pass is as fast as its forward pass.
+"""Matrix products in mixed precision, written the way that each back end is fastest.
 
-JAX's own derivative multiplies a float32 cotangent by a transposed operand. On a CPU either
-of those leaves the bfloat16 kernels, and runs at a quarter of their speed.
+JAX's derivative multiplies a float32 cotangent by a transposed operand. On a CPU either of those
+leaves the bfloat16 kernels, and runs at a quarter of their speed, so the CPU has its own.
 """
 
 import functools
+from typing import Literal
 
 import jax
 import jax.numpy as jnp
@@ -12,16 +13,27 @@ from jax.experimental.layout import Layout, with_layout_constraint
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
+# What a program is built for. "xla" is any accelerator, and "cudnn" a GPU with fused attention.
+Backend = Literal["cpu", "xla", "cudnn"]
+
 
 def matmul(
-    left: Float[Array, "*batch m k"], right: Float[Array, "*batch k n"], dtype: DTypeLike
+    left: Float[Array, "*batch m k"],
+    right: Float[Array, "*batch k n"],
+    dtype: DTypeLike,
+    backend: Backend = "cpu",
 ) -> Float[Array, "*batch m n"]:
-    """Rounds the operands to `dtype`, and sums their products in float32."""
-    return _matmul(left.astype(jnp.float32), right.astype(jnp.float32), dtype)
+    """Rounds the operands to `dtype`, and sums their products in float32.
+
+    An accelerator also rounds the result, which halves its traffic. A CPU would gain nothing.
+    """
+    if backend == "cpu":
+        return _cpu_matmul(left.astype(jnp.float32), right.astype(jnp.float32), dtype)
+    return jnp.matmul(left.astype(dtype), right.astype(dtype))
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
-def _matmul(left: Array, right: Array, dtype: DTypeLike) -> Array:
+def _cpu_matmul(left: Array, right: Array, dtype: DTypeLike) -> Array:
     return _forward(left, right, dtype)[0]
 
 
@@ -43,11 +55,13 @@ def _backward(dtype: DTypeLike, operands: tuple[Array, Array], grad: Array) -> t
     return _product(grad, _row_major(right.mT)), right_grad
 
 
-_matmul.defvjp(_forward, _backward)
+_cpu_matmul.defvjp(_forward, _backward)
 
 
 def _product(left: Array, right: Array) -> Array:
-    return jnp.matmul(left, right, preferred_element_type=jnp.float32)
+    # A head's float32 products come here on an accelerator too, which would otherwise round them.
+    precision = "highest" if left.dtype == jnp.float32 else None
+    return jnp.matmul(left, right, precision=precision, preferred_element_type=jnp.float32)
 
 
 def _row_major(x: Array) -> Array:

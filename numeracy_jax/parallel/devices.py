@@ -1,6 +1,6 @@
 """The one module that knows that steps are sharded with pmap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import flax.jax_utils
@@ -12,9 +12,9 @@ Tree = TypeVar("Tree")
 _AXIS = "devices"
 
 
-def across_all_devices(step: Callable[..., Any]) -> Any:
+def across_all_devices(step: Callable[..., Any], devices: Sequence[Any] | None = None) -> Any:
     """Shards a training step over every host's devices. Its first argument is donated."""
-    return jax.pmap(step, _AXIS, donate_argnums=0)
+    return jax.pmap(step, _AXIS, donate_argnums=0, devices=devices)
 
 
 def across_local_devices(step: Callable[..., Any]) -> Any:
@@ -32,12 +32,12 @@ def compiled(step: Any, *arguments: Any) -> Callable[..., Any]:
 
 def total(tree: Tree) -> Tree:
     """The sum over all devices, within a step."""
-    return jax.lax.psum(tree, _AXIS) if jax.device_count() > 1 else tree
+    return jax.lax.psum(tree, _AXIS) if jax.lax.axis_size(_AXIS) > 1 else tree
 
 
 def index() -> jax.Array | int:
     """Which device this is, within a step."""
-    return jax.lax.axis_index(_AXIS) if jax.device_count() > 1 else 0
+    return jax.lax.axis_index(_AXIS) if jax.lax.axis_size(_AXIS) > 1 else 0
 
 
 def replicate(tree: Tree) -> Tree:

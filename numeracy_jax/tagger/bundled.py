@@ -11,11 +11,11 @@ BUNDLED_TAGGER = pathlib.Path(__file__).parent / "weights"
 
 
 def tag_texts(
-    texts: Sequence[str], scheme: str = "full", precision: str = "auto"
+    texts: Sequence[str], scheme: str = "full", precision: str = "auto", accelerated: bool = False
 ) -> list[list[Numeral]]:
-    return _cascade(precision)(texts, scheme)
+    return _cascade(precision, accelerated)(texts, scheme)
 
 
 @functools.cache
-def _cascade(precision: str) -> Cascade:
-    return Cascade(BUNDLED_TAGGER, precision)
+def _cascade(precision: str, accelerated: bool) -> Cascade:
+    return Cascade(BUNDLED_TAGGER, precision, accelerated)

@@ -21,8 +21,8 @@ from numeracy_jax.numerals.types import ALL_TYPES, fold, scheme_types
 from numeracy_jax.tagger import quantised
 from numeracy_jax.tagger.language import LanguageCheck
 from numeracy_jax.tagger.lexicon import Lexicon, Stream, Windows
+from numeracy_jax.tagger.placement import placement
 from numeracy_jax.tagger.stages import CarefulStage, Logits, QuickStage
-from numeracy_jax.training import runtime
 
 FORMAT_VERSION = 1
 MANIFEST = "tagger.json"
@@ -57,19 +57,21 @@ def write_cascade(folder: pathlib.Path, manifest: Manifest, quick: Params, caref
 
 
 class Cascade:
-    def __init__(self, folder: pathlib.Path, precision: str = "auto"):
-        runtime.cache_compilations()
-        self._folder, self._dtype = folder, runtime.compute_dtype(precision)
+    def __init__(self, folder: pathlib.Path, precision: str = "auto", accelerated: bool = False):
+        self._hardware, self._devices = placement(accelerated)
+        self._folder, self._dtype = folder, self._hardware.dtype(precision)
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
         require_format(folder, self.manifest.format_version, FORMAT_VERSION)
         self.lexicon = Lexicon(self.manifest.vocabulary)
         self._language = LanguageCheck(self.manifest.vocabulary)
-        self.quick = QuickStage(self._weights("quick"), self._dtype)
+        self.quick = QuickStage(self._weights("quick"), self._dtype, self._devices)
 
     @functools.cached_property
     def careful(self) -> CarefulStage:
-        config = dataclasses.replace(self.manifest.careful, dtype=self._dtype)
-        return CarefulStage(self._weights("careful"), config)
+        config = dataclasses.replace(
+            self.manifest.careful, dtype=self._dtype, backend=self._hardware.backend
+        )
+        return CarefulStage(self._weights("careful"), config, self._devices)
 
     def __call__(self, texts: Sequence[str], scheme: str = "full") -> list[list[Numeral]]:
         scheme_types(scheme)

@@ -1,5 +1,6 @@
 """The bundled tagger's two models. Each has two fixed shapes: one for a call, one for a corpus."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,8 +11,7 @@ from jaxtyping import Array, Float
 from numeracy_jax.batching.examples import Example, ExampleStore, Layout
 from numeracy_jax.batching.packing import pack
 from numeracy_jax.models.batch import Batch, Params
-from numeracy_jax.models.encoder import EncoderConfig
-from numeracy_jax.models.layers import for_inference
+from numeracy_jax.models.encoder import EncoderConfig, round_kernels
 from numeracy_jax.models.token_classifier import TokenClassifier
 from numeracy_jax.numerals.types import ALL_TYPES
 from numeracy_jax.tagger.lexicon import END, MARKS, PAD, REACH, START, Windows
@@ -21,32 +21,37 @@ Logits = Float[np.ndarray, "numerals types"]
 
 
 class _Stage:
-    def __init__(self, forward: Callable[[Params, Any], Array], params: Params, dtype: str):
+    def __init__(self, forward: Callable[[Params, Any], Array], params: Params, devices: list[Any]):
         self._forward = jax.jit(forward)
-        self._params = for_inference(params, dtype)
-        self._replicas: dict[int, Params] = {}
+        self._params, self._devices = params, devices
+        self._replicas: dict[Any, Params] = {}
 
     def _run(self, batches: Sequence[Any]) -> list[np.ndarray]:
-        """Deals the batches out to this host's devices, and only then waits for them."""
-        devices, launched = jax.local_devices(), []
-        for number, batch in enumerate(batches):
-            if (at := number % len(devices)) not in self._replicas:
-                self._replicas[at] = jax.device_put(self._params, devices[at])
-            launched.append(self._forward(self._replicas[at], batch))
+        """Deals the batches out to the devices, and only then waits for them."""
+        launched = []
+        for batch, device in zip(batches, itertools.cycle(self._devices)):
+            with jax.default_device(device):  # or JAX would start its back ends to find one
+                if device not in self._replicas:
+                    self._replicas[device] = jax.device_put(self._params, device)
+                launched.append(self._forward(self._replicas[device], batch))
         return [np.asarray(logits) for logits in launched]
 
 
 class QuickStage(_Stage):
     """Reads every numeral."""
 
-    def __init__(self, params: Params, dtype: str):
+    def __init__(self, params: Params, dtype: str, devices: list[Any]):
         model = WindowClassifier(len(ALL_TYPES), MARKS, dtype)
 
         def forward(params: Params, windows: Windows) -> Any:
             vectors = params["word"][windows.ids]
             return model.apply({"params": params["layers"]}, vectors, windows.marks[:, REACH])
 
-        super().__init__(forward, params, dtype)
+        layers = dict(params["layers"])
+        for name in layers:
+            if name.startswith("hidden"):  # rounded once, rather than in every call
+                layers[name] = layers[name] | {"kernel": layers[name]["kernel"].astype(dtype)}
+        super().__init__(forward, params | {"layers": layers}, devices)
 
     def __call__(self, windows: Windows) -> Logits:
         count = len(windows.ids)
@@ -60,13 +65,15 @@ class QuickStage(_Stage):
 class CarefulStage(_Stage):
     """A small transformer, for the numerals that leave the quick stage in doubt."""
 
-    def __init__(self, params: Params, config: EncoderConfig):
+    def __init__(self, params: Params, config: EncoderConfig, devices: list[Any] | None = None):
         model = TokenClassifier(config, len(ALL_TYPES))
 
         def forward(params: Params, batch: Batch) -> Any:
             return model.apply({"params": params}, batch)["logits"]  # type: ignore[call-overload]
 
-        super().__init__(forward, params, config.dtype)
+        super().__init__(
+            forward, round_kernels(params, config.dtype), devices or jax.local_devices()
+        )
 
     def __call__(self, windows: Windows) -> Logits:
         store = ExampleStore(map(_example, windows.ids, windows.marks))

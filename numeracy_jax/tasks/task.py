@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import flax.linen as nn
+import jax
 import numpy as np
 from jaxtyping import Array, Float
 
@@ -57,6 +58,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
         settings_type: a frozen dataclass with defaults, which is the config's `model` section.
         corpus: how labelled records are read and split.
         metric: the entry of `score` that picks the best checkpoint.
+        lower_is_better: of that metric, as for a loss or an error.
         fields: those that a record needs for a prediction.
         example_record: such a record, for tracing the model and for the model card.
         one_example_an_epoch: train on one of a record's examples in each epoch, not on all.
@@ -68,6 +70,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
     settings_type: ClassVar[type]
     corpus: ClassVar[Corpus[Any]]
     metric: ClassVar[str]
+    lower_is_better: ClassVar[bool] = False
     fields: ClassVar[tuple[str, ...]]
     example_record: ClassVar[dict[str, Any]]
     one_example_an_epoch: ClassVar[bool] = False
@@ -145,6 +148,14 @@ class Task(abc.ABC, Generic[Record, Settings]):
     def outcome(cls, record: dict[str, Any], prediction: Prediction) -> Outcome:
         """Judges a line of `test_predictions.jsonl.gz`. Only rows of the suite need this."""
         raise NumeracyError(f"{cls.name} doesn't define `outcome`, which the report needs")
+
+    def apply(self, params: Params, batch: Batch, dropout_key: Array | None = None) -> Outputs:
+        """Runs the model: with dropout if it is given a key."""
+        rngs = {} if dropout_key is None else {"dropout": dropout_key}
+        # Unless they ask, float32 products run in bfloat16 on a TPU, and in TF32 on a GPU.
+        is_exact = self.backbone.config.dtype == "float32"
+        with jax.default_matmul_precision("highest" if is_exact else None):
+            return self.model.apply({"params": params}, batch, rngs=rngs)  # type: ignore[return-value]
 
     def with_settings(self, **changes: Any) -> Self:
         settings = dataclasses.replace(self.settings, **changes)  # type: ignore[type-var]

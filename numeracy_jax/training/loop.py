@@ -23,7 +23,9 @@ from numeracy_jax.parallel import devices, hosts
 from numeracy_jax.training import runtime
 from numeracy_jax.training.checkpoints import Checkpoints
 from numeracy_jax.training.logs import Logs
+from numeracy_jax.training.plan_file import write_plan
 from numeracy_jax.training.settings import TrainSettings
+from numeracy_jax.training.stacking import Stacking, Stacks
 from numeracy_jax.training.step import (
     LossFunction,
     Report,
@@ -64,15 +66,16 @@ class Trainer:
         settings: TrainSettings,
         seed: int,
         workdir: epath.Path,
+        dtype: str = "float32",  # of the encoder's matrix products
     ):
-        self._validate, self._plan, self._settings = validate, plan, settings
+        self._loss, self._validate, self._plan, self._settings = loss, validate, plan, settings
         self._seed, self._workdir = seed, workdir
         self._steps = min(plan.steps, settings.max_steps or plan.steps)
         every = settings.evaluate_every
         self._validates_at = range(every, plan.steps, every) if every else plan.epoch_ends
-        self._feed = Feed(plan, settings.batch_size, settings.accumulation)
-        step = functools.partial(train_step, loss, settings, self._feed.parts)
-        self._step = devices.across_all_devices(step)
+        self._is_cpu = jax.default_backend() == "cpu"
+        self._dtype = dtype
+        self._feed = Feed(plan, settings.accumulation, self._is_cpu, jax.device_count())
         self._terminated = threading.Event()
 
     def train(self, params: Params) -> Trained:
@@ -84,11 +87,13 @@ class Trainer:
                 stack.enter_context(contextlib.closing(Checkpoints(self._workdir / name)))
                 for name in ("checkpoints", "best")
             )
+            self._stacking = Stacking(params, self._is_cpu, self._dtype)
             state = self._restore(params)
             resumed_from = self._progress.steps
             self._logs = Logs(self._workdir, resumed_from, self._steps)
             stack.callback(self._logs.close)
             if resumed_from < self._steps:
+                self._announce()
                 self._run(devices.replicate(state))
             best_params = self._best.arrays({"params": params})["params"]
             validation, summary = self._best.notes()["metrics"], self._summary(resumed_from)
@@ -98,23 +103,37 @@ class Trainer:
 
     def _restore(self, params: Params) -> TrainState:
         zeros = jax.tree.map(lambda x: np.broadcast_to(x.dtype.type(0), x.shape), params)
-        state, self._progress = TrainState(params, zeros, zeros), Progress()
+        trees, self._progress = {"params": params, "mu": zeros, "nu": zeros}, Progress()
         if self._latest.step is not None:
             self._progress = Progress(**self._latest.notes())
             if self._progress.steps < self._steps:
-                state = TrainState(**self._latest.arrays(state._asdict()))
+                trees = self._latest.arrays(trees)
             _log.info("Resuming from step %d.", self._progress.steps)
         self._began = time.perf_counter() - self._progress.seconds
-        return state
+        return TrainState(**{name: self._stacking.stack(tree) for name, tree in trees.items()})
+
+    def _announce(self) -> None:
+        with hosts.failing_together():
+            if hosts.is_leader():
+                write_plan(self._workdir, self._plan)
+        if self._feed.idle_share:
+            _log.info(
+                "A step has %d rows for %d devices, so %.0f%% of their work is padding.",
+                *(self._plan.layout.rows, jax.device_count(), 100 * self._feed.idle_share),
+            )
 
     def _run(self, state: TrainState) -> None:
         steps = range(self._progress.steps, self._steps)
-        compiled = devices.compiled(self._step, state, self._feed.batch(0), self._step_inputs(0))
+        step_function = functools.partial(
+            train_step, self._loss, self._settings, self._stacking, self._feed.parts
+        )
+        sharded = devices.across_all_devices(step_function)
+        compiled = devices.compiled(sharded, state, self._feed.batch(0), self._step_inputs(0))
         pending: list[Report] = []
         heap, clock = runtime.Heap(), time.perf_counter()
         for step, batch in zip(steps, self._feed.batches(steps), strict=True):
             state, report = compiled(state, batch, self._step_inputs(step))
-            if jax.default_backend() == "cpu":  # a waiting step would claim its own buffers
+            if self._is_cpu:  # a waiting step would claim its own buffers
                 jax.block_until_ready(report)
                 heap.release_stranded_memory()
             # Reading the report before this one leaves the devices something to do meanwhile.
@@ -129,7 +148,7 @@ class Trainer:
             must_stop |= self._record(pending)  # so a loss that isn't finite is never saved
             self._progress.step_seconds += time.perf_counter() - clock
             if validates:
-                self._keep_if_best(self._finite(state.params))
+                self._keep_if_best(self._on_host(state.params))
             if saves or must_stop:
                 self._save(state)
             if must_stop:
@@ -138,9 +157,7 @@ class Trainer:
 
     def _step_inputs(self, step: int) -> StepInputs:
         rate = learning_rate(self._settings, step, self._steps)
-        wants_to_stop = np.int32(self._terminated.is_set())
-        values: Any = np.uint32(self._seed), np.int32(step), np.float32(rate), wants_to_stop
-        return StepInputs(*devices.to_each(values))
+        return devices.to_each(StepInputs.of(self._seed, step, rate, self._terminated.is_set()))
 
     def _record(self, pending: list[Report]) -> bool:
         """Logs the pending step, if there is one, and says whether the hosts agreed to stop."""
@@ -174,15 +191,16 @@ class Trainer:
         self._logs.flush()
         self._progress.seconds = time.perf_counter() - self._began
         # After the last step only the best weights matter, and those are saved already.
-        arrays = self._finite(state._asdict()) if self._progress.steps < self._steps else {}
+        kept = state._asdict() if self._progress.steps < self._steps else {}
+        arrays = {name: self._on_host(stacks) for name, stacks in kept.items()}
         self._latest.save(self._progress.steps, arrays, dataclasses.asdict(self._progress))
 
-    def _finite(self, arrays: dict[str, Any]) -> dict[str, Any]:
-        """An update can overflow although the loss that led to it was finite."""
-        arrays = devices.first_replica(arrays)
-        if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(arrays)):
+    def _on_host(self, stacks: Stacks) -> Params:
+        stacks = devices.first_replica(stacks)
+        # An update can overflow although the loss that led to it was finite.
+        if not all(np.isfinite(stack).all() for stack in stacks):
             raise _diverged("a weight", self._progress.steps)
-        return arrays
+        return self._stacking.unstack(stacks)
 
     def _summary(self, resumed_from: int) -> dict[str, Any]:
         progress, layout = self._progress, self._plan.layout
@@ -195,6 +213,7 @@ class Trainer:
             "tokens": progress.tokens,
             "tokens_per_second": progress.tokens / progress.step_seconds,
             "real_token_share": progress.tokens / (rows * layout.length),
+            "idle_share": self._feed.idle_share,
             "layout": layout._asdict(),
         }
 

@@ -24,6 +24,7 @@ class TrainSettings:
     weight_decay: Amount = 0.01
     clip_norm: Annotated[float, Meta(gt=0)] = 1.0
     dropout: Share = 0.1
+    attention_dropout: Share = 0.0  # more than 0 rules out fused attention on a GPU
     evaluate_every: Count = 0  # steps; 0 for after each epoch
     checkpoint_every: Positive = 250
     log_every: Positive = 10

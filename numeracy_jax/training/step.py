@@ -5,23 +5,23 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jaxtyping import Array, Float, Int
 
 from numeracy_jax.models.batch import Batch, Params
 from numeracy_jax.parallel import devices
 from numeracy_jax.training.settings import TrainSettings
+from numeracy_jax.training.stacking import Stacking, Stacks
 
 Scalar = Float[Array, ""]
 LossFunction = Callable[[Params, Batch, Array], tuple[Scalar, Scalar]]  # gives a sum and a weight
 
-_ADAM = optax.scale_by_adam(b1=0.9, b2=0.999, eps=1e-7)  # the paper's section 3
-
 
 class TrainState(NamedTuple):
-    params: Params
-    mu: Params  # Adam's moments
-    nu: Params
+    params: Stacks
+    mu: Stacks  # Adam's moments
+    nu: Stacks
 
 
 class StepInputs(NamedTuple):
@@ -32,6 +32,16 @@ class StepInputs(NamedTuple):
     learning_rate: Scalar
     wants_to_stop: Int[Array, ""]
 
+    @classmethod
+    def of(cls, seed: int, step: int, learning_rate: float, wants_to_stop: bool) -> "StepInputs":
+        values: Any = (
+            np.uint32(seed),
+            np.int32(step),
+            np.float32(learning_rate),
+            np.int32(wants_to_stop),
+        )
+        return cls(*values)
+
 
 class Report(NamedTuple):
     loss: Scalar
@@ -41,14 +51,14 @@ class Report(NamedTuple):
 
 def learning_rate(settings: TrainSettings, step: int, steps: int) -> float:
     warmup = int(settings.warmup * steps)
-    return settings.learning_rate * min(
-        (step + 1) / (warmup + 1), (steps - step) / (steps - warmup)
-    )
+    rise, fall = (step + 1) / (warmup + 1), (steps - step) / (steps - warmup)
+    return settings.learning_rate * min(rise, fall)
 
 
 def train_step(
     loss: LossFunction,
     settings: TrainSettings,
+    stacking: Stacking,
     parts: int,  # in which the batch's rows are taken
     state: TrainState,
     batch: Batch,
@@ -56,34 +66,48 @@ def train_step(
 ) -> tuple[TrainState, Report]:
     key = jax.random.fold_in(jax.random.key(inputs.seed), inputs.step)
     key = jax.random.fold_in(key, devices.index())
-    sums = _accumulate(loss, parts, state.params, batch, key)
+    weights = stacking.for_loss(state.params)
+
+    def gradient(rows: Batch, key: Array) -> tuple[tuple[Scalar, Scalar], Stacks]:
+        sums, grads = jax.value_and_grad(loss, has_aux=True)(weights, rows, key)
+        return sums, stacking.stack_gradients(grads)
+
+    sums = _accumulate(gradient, parts, batch, key)
     ((loss_sum, weight), grads), must_stop = devices.total((sums, inputs.wants_to_stop))
 
     weight = jnp.maximum(weight, 1)
-    norm = optax.tree.norm(grads) / weight
-    scale = settings.clip_norm / jnp.maximum(norm, settings.clip_norm) / weight
-    moments = optax.ScaleByAdamState(inputs.step, state.mu, state.nu)
-    updates, moments = _ADAM.update(optax.tree.scale(scale, grads), moments)
+    grads = optax.tree.scale(1 / weight, grads)
+    optimizer = _optimizer(settings, stacking, inputs.learning_rate)
+    optimizer_state = optax.tree.set(
+        optimizer.init(state.params), count=inputs.step, mu=state.mu, nu=state.nu
+    )
+    updates, optimizer_state = optimizer.update(grads, optimizer_state, state.params)
+    params: Any = optax.apply_updates(state.params, updates)
+    mu, nu = (optax.tree.get(optimizer_state, name) for name in ("mu", "nu"))
+    return TrainState(params, mu, nu), Report(loss_sum / weight, optax.tree.norm(grads), must_stop)
 
-    def updated(path: tuple[Any, ...], value: Array, update: Array) -> Array:
-        factor = 1.0 if path[0].key == "encoder" else settings.head_rate_factor
-        decay = settings.weight_decay if path[-1].key == "kernel" else 0.0
-        return value - inputs.learning_rate * factor * (update + decay * value)
 
-    params = jax.tree.map_with_path(updated, state.params, updates)
-    return TrainState(params, moments.mu, moments.nu), Report(loss_sum / weight, norm, must_stop)
+def _optimizer(
+    settings: TrainSettings, stacking: Stacking, rate: Scalar
+) -> optax.GradientTransformation:
+    decays = [group.decays for group in stacking.groups]
+    is_head = [group.is_head for group in stacking.groups]
+    return optax.chain(
+        optax.clip_by_global_norm(settings.clip_norm),
+        optax.adamw(rate, eps=1e-7, weight_decay=settings.weight_decay, mask=decays),  # section 3
+        optax.masked(optax.scale(settings.head_rate_factor), is_head),
+    )
 
 
 def _accumulate(
-    loss: LossFunction, parts: int, params: Params, batch: Batch, key: Array
-) -> tuple[tuple[Scalar, Scalar], Params]:
-    gradient = jax.value_and_grad(loss, has_aux=True)
+    gradient: Callable[[Batch, Array], Any], parts: int, batch: Batch, key: Array
+) -> Any:
     if parts == 1:
-        return gradient(params, batch, key)
+        return gradient(batch, key)
 
     def add_part(sums: Any, part: tuple[Batch, Array]) -> tuple[Any, None]:
-        return optax.tree.add(sums, gradient(params, *part)), None
+        return optax.tree.add(sums, gradient(*part)), None
 
     divided = jax.tree.map(lambda x: x.reshape(parts, -1, *x.shape[1:]), batch)
-    zeros = optax.tree.zeros_like(jax.eval_shape(gradient, params, batch, key))
+    zeros = optax.tree.zeros_like(jax.eval_shape(gradient, batch, key))
     return jax.lax.scan(add_part, zeros, (divided, jax.random.split(key, parts)))[0]

@@ -100,17 +100,15 @@ def test_the_seed_decides_the_batches_and_each_epoch_differs():
     assert one[: len(one) // 2] != one[len(one) // 2 :]
 
 
-@pytest.mark.parametrize("rows", [2, 3, 4, 6, 8, 32, 100])
+@pytest.mark.parametrize("batch_size", [32, 256])
 @pytest.mark.parametrize("kind", LENGTHS)
-def test_the_suggested_batch_size_gives_the_rows(kind, rows):
+def test_a_tpus_rows_and_slots_fill_its_tiles(kind, batch_size):
     store = store_of(kind)
-    epochs = [np.arange(len(store))]
-    size = plan_training(store, epochs, 1, seed=0).batch_size_for(rows)
-    assert rows <= plan_training(store, epochs, size, seed=0).layout.rows <= max(4, 1.5 * rows)
-
-
-def test_no_batch_size_is_suggested_for_too_little_data():
-    assert plan_training(store_of("titles"), [np.arange(9)], 4, seed=0).batch_size_for(8) is None
+    plan = plan_training(store, [np.arange(len(store))], batch_size, seed=0, is_tpu=True)
+    assert (plan.layout.length % 128, plan.layout.slots % 8) == (0, 0)
+    assert sorted(itertools.chain(*plan.rows)) == list(range(len(store)))
+    mean_size = len(store) / len(plan.rows) * plan.layout.rows
+    assert mean_size == pytest.approx(batch_size, rel=0.1)
 
 
 def test_rows_are_not_made_longer_in_vain():

@@ -6,7 +6,8 @@ from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.experiments.config import DataSettings, read_config
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.datasets import Datasets, load_datasets, plan_run
+from numeracy_jax.experiments.datasets import Datasets, load_datasets
+from numeracy_jax.experiments.planning import plan_run
 from numeracy_jax.experiments.setup import build_task
 
 

@@ -1,10 +1,10 @@
 import json
 import os
-import re
 import shutil
 import signal
 
 import filelock
+import numpy as np
 import pytest
 
 import numeracy_jax
@@ -103,13 +103,13 @@ def test_a_folder_with_other_results_is_refused(train_command, numeracy, tmp_pat
     assert "holds a results.json but no run" in numeracy(*train_command, "--workdir", tmp_path)[2]
 
 
-def test_the_suggested_batch_size_works(train_command, numeracy, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    command = [*train_command, "--config.train.accumulation=5", "--config.train.max_steps=1"]
-    suggestion = re.search(r"too few for 1 devices.* use (\S+)$", numeracy(*command)[2])
-    assert numeracy(*command, f"--config.{suggestion[1]}")[0] == 0
-    [workdir] = (tmp_path / "runs").iterdir()
-    assert outcome.results(workdir)["train"]["layout"]["rows"] >= 5
+def test_a_whole_run_in_bfloat16_learns_as_in_float32(tiny_run):
+    half, full = tiny_run("nuer.py", {"precision": "bfloat16"}), tiny_run("nuer.py")
+    assert outcome.results(half)["hardware"]["precision"] == "bfloat16"
+    assert outcome.steps(half) != outcome.steps(full)
+    np.testing.assert_allclose(outcome.steps(half), outcome.steps(full), rtol=0.02)
+    [numeral] = numeracy_jax.load(half, "bfloat16")("She was 19.")["numerals"]
+    assert 0 < numeral["score"] <= 1
 
 
 def test_a_prediction_is_the_same_in_any_company_and_at_any_length(unbroken):

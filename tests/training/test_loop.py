@@ -179,3 +179,15 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
     shutil.rmtree(tmp_path / "checkpoints/6/arrays")
     with pytest.raises(NumeracyError, match="checkpoints/6: damaged"):
         train(tmp_path)
+
+
+def test_the_head_learns_faster_by_its_factor(tmp_path):
+    def shared_loss(params, batch, key):  # which gives the encoder and the head equal gradients
+        return loss({"encoder": optax.tree.add(params["encoder"], params["head"])}, batch, key)
+
+    start = START | {"head": START["encoder"]}
+    trained = train(tmp_path, start=start, loss=shared_loss, max_steps=1, head_rate_factor=7.0)
+    moved = jax.tree.map(np.subtract, trained.params, start)
+    for name, step in moved["encoder"].items():
+        assert np.abs(step).min() > 0.01
+        np.testing.assert_allclose(moved["head"][name], 7 * step, rtol=1e-4)

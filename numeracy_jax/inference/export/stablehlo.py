@@ -23,8 +23,7 @@ def lower(task: Task[Any, Any], params: Params) -> jax.export.Exported:
     def forward(tensors: Mapping[str, Array], inputs: Mapping[str, Array]) -> Outputs:
         flat = {path: tensors[weights.tensor_name(path, family)] for path in paths}
         flat = {path: value.T if path[-1] == "kernel" else value for path, value in flat.items()}
-        variables = {"params": traverse_util.unflatten_dict(flat)}
-        return task.model.apply(variables, Batch.from_named_inputs(inputs))  # type: ignore[return-value]
+        return task.apply(traverse_util.unflatten_dict(flat), Batch.from_named_inputs(inputs))
 
     rows, length, slots = jax.export.symbolic_shape("rows, length, slots")
     inputs = {

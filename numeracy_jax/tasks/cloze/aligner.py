@@ -34,7 +34,8 @@ class Aligner(nn.Module):
                 gather(states, batch.reads - back) for back in (0, features["to_blank"])
             )
             compared = jnp.concatenate([mention, mention * blank], -1)
-            hidden += Dense(_WIDTH, self.config.dtype, name="states")(compared) / 4
+            project = Dense(_WIDTH, self.config.dtype, self.config.backend, name="states")
+            hidden += project(compared) / 4
         hidden = nn.Dense(_WIDTH, name="hidden")(self._drop(nn.relu(hidden), _DROPOUT))
         logits = nn.Dense(1, name="score")(self._drop(nn.relu(hidden), _DROPOUT))[..., 0]
         mentions = log_softmax_by_example(logits, batch.owners)

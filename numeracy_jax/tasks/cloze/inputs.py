@@ -1,5 +1,7 @@
 """Lays a question out for each model. A slot's "option" says which option it speaks for."""
 
+import bisect
+import collections
 import dataclasses
 import itertools
 from typing import Any
@@ -128,11 +130,15 @@ def _spell(option: str) -> list[int]:
 
 def _distances_in_sentences(option: str, article: str, pieces: Pieces) -> dict[int, int]:
     """How far each token of the option's sentences is from a mention of it."""
-    distances: dict[int, int] = {}
+    by_clause = collections.defaultdict(list)
     for mention in mentions_of(option, article):
-        covered = pieces.covering(mention.start, mention.end)
-        for at in pieces.covering(*clause_of(mention, article)):
-            distance = max(covered.start - at, at - covered.stop + 1, 0)
+        by_clause[clause_of(mention, article)].append(pieces.covering(mention.start, mention.end))
+    distances: dict[int, int] = {}
+    for clause, mentions in by_clause.items():
+        for at in pieces.covering(*clause):
+            after = bisect.bisect(mentions, at, key=lambda covered: covered.start)
+            nearest = mentions[max(after - 1, 0) : after + 1]
+            distance = min(max(each.start - at, at - each.stop + 1, 0) for each in nearest)
             distances[at] = min(distance, distances.get(at, distance))
     return distances
 

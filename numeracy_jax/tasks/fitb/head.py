@@ -11,6 +11,7 @@ from jaxtyping import Array, Float, Int
 from numeracy_jax.models.batch import Batch, Outputs
 from numeracy_jax.models.encoder import Encoder, EncoderConfig
 from numeracy_jax.models.layers import Dense
+from numeracy_jax.models.matmul import Backend
 
 Mode = Literal["baseline", "type_given", "masked_text_only"]
 Fusion = Literal["concatenate", "add"]
@@ -33,7 +34,8 @@ class NumberPredictor(nn.Module):
     @nn.compact
     def __call__(self, batch: Batch) -> Outputs:
         hidden = Encoder(self.config, name="encoder")(batch.tokens, batch.reads)
-        classify = _Classifier(self.classes, self.config.dtype, self.traits, name="classifier")
+        dtype, backend = self.config.dtype, self.config.backend
+        classify = _Classifier(self.classes, self.traits, dtype, backend, name="classifier")
         logits = classify(hidden)
         if "related" in batch.features:
             logits = self._favour_related(logits, hidden, batch.features["related"])
@@ -45,7 +47,7 @@ class NumberPredictor(nn.Module):
         start = nn.initializers.normal(0.5)
         vectors = self.param("type_vectors", start, (self.types, self.config.width))
         if self.fusion == "concatenate":
-            classify = _Classifier(self.classes, "float32", self.traits, name="type_classifier")
+            classify = _Classifier(self.classes, self.traits, name="type_classifier")
         by_type = classify(vectors) - classify(jnp.zeros_like(vectors[0]))
         given_type = jax.nn.log_softmax(logits + by_type[batch.features["type"]])
         if self.mode == "type_given":
@@ -64,21 +66,22 @@ class NumberPredictor(nn.Module):
     ) -> Float[Array, "rows slots classes"]:
         """Lets the text vote for numbers that it mentions, and for their neighbours."""
         votes = Dense(related.shape[-1], name="relations")(hidden) * (related >= 0)
-        return jax.vmap(jax.vmap(lambda slot, at, vote: slot.at[at].add(vote)))(
-            logits, related, votes
-        )
+        add_votes = jax.vmap(jax.vmap(lambda slot, at, vote: slot.at[at].add(vote)))
+        return add_votes(logits, related, votes)
 
 
 class _Classifier(nn.Module):
     classes: int
-    dtype: str
     traits: Float[np.ndarray, "classes traits"] | None
+    dtype: str = "float32"
+    backend: Backend = "cpu"
 
     @nn.compact
     def __call__(self, x: Float[Array, "*batch width"]) -> Float[Array, "*batch classes"]:
-        logits = Dense(self.classes, self.dtype, name="own")(x)
+        logits = Dense(self.classes, self.dtype, self.backend, name="own")(x)
         if self.traits is not None:
-            logits += Dense(self.traits.shape[1], self.dtype, name="shared")(x) @ self.traits.T
+            by_trait = Dense(self.traits.shape[1], self.dtype, self.backend, name="shared")(x)
+            logits += by_trait @ self.traits.T
         return logits
 
 

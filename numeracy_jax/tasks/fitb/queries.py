@@ -19,11 +19,11 @@ def parse_query(row: Row, takes_type: bool) -> Blanked:
     text = row.text("text")
     mentioned = tuple(blank._replace(type=None) for blank in as_blanks(find_numerals(text)))
     spans = [match.span() for match in MASK.finditer(text)]
-    kind = str(row.fields.get("type") or "").strip().upper() if spans and takes_type else ""
+    kind = str(row.get("type") or "").strip().upper() if spans and takes_type else ""
     if kind and kind not in ALL_TYPES:
-        raise row.error(f"unknown type {row.fields['type']!r}: choose from {', '.join(ALL_TYPES)}")
+        raise row.error(f"unknown type {row.get('type')!r}: choose from {', '.join(ALL_TYPES)}")
     masks = tuple(Blank(start, end, type=kind or None) for start, end in spans)
-    listed = checked(row, row.fields.get("candidates") or [], list[Any], "candidates")
+    listed = checked(row, row.get("candidates") or [], list[Any], "candidates")
     candidates = tuple(_as_number(row, candidate) for candidate in listed)
     return Blanked(text, masks or mentioned, mentioned, candidates=candidates)
 

@@ -1,4 +1,4 @@
-"""Facts about a context's tokens that a small encoder is slow to work out for itself.
+"""Features of a context's tokens that a small encoder is slow to work out for itself.
 
 Each clue puts every token in one of a few classes. Class 0 says nothing, and adds no vector.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from numeracy_jax.data.sentences import sentence_spans
-from numeracy_jax.tasks.jem.decoding import Passage
+from numeracy_jax.tasks.jem.passage import Passage
 
 Clue = Int[np.ndarray, " tokens"]
 

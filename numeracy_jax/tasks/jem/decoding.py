@@ -5,13 +5,13 @@ import heapq
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
 
 from numeracy_jax.numerals.numeral import Numeral
-from numeracy_jax.pretrained.tokenizer import Pieces
+from numeracy_jax.tasks.jem.passage import Passage
 
 LONGEST_ANSWER = 30  # tokens
 
@@ -19,15 +19,8 @@ _WORD_CHARACTER = re.compile(r"[^\W_]")
 _STOP_AFTER_NUMBER = re.compile(r"(?<=[\d%])[.,;:，。]+\Z")  # RoBERTa has a token for "%."
 
 LogProbabilities = Float[np.ndarray, " tokens"]
-ScoredWindow = tuple[
-    range, LogProbabilities, LogProbabilities
-]  # its tokens, their starts and their ends
-
-
-class Passage(NamedTuple):
-    text: str
-    pieces: Pieces
-    numerals: list[Numeral]
+# A window's tokens, and for each the log probability that the answer starts, and ends, there.
+ScoredWindow = tuple[range, LogProbabilities, LogProbabilities]
 
 
 def best_answers(
@@ -37,7 +30,10 @@ def best_answers(
     ranked = (_likely_spans(*_pooled(passage, *window), beam=4 + 4 * count) for window in windows)
     answers: list[dict[str, Any]] = []
     for log_probability, first, last in heapq.merge(*ranked, reverse=True):
-        answer = _describe(passage, *_characters(passage, first, last), math.exp(log_probability))
+        if _skips_words(passage, first, last):
+            continue
+        start, end = _characters(passage, first, last)
+        answer = _describe(passage, start, end, math.exp(log_probability))
         fits = bool(_WORD_CHARACTER.search(answer["answer"]))
         if one_numeral:
             fits = len(_touched(passage, answer["start"], answer["end"])) == 1
@@ -60,9 +56,9 @@ def _pooled(
     for numeral in _touched(passage, pieces.starts[seen[0]], pieces.ends[seen[-1]]):
         covered = pieces.covering(numeral.start, numeral.end)
         inside = slice(max(covered.start - seen.start, 0), covered.stop - seen.start)
-        for probabilities in (starts[inside], ends[inside][::-1]):
-            if 1 < len(probabilities) <= LONGEST_ANSWER:
-                probabilities[0], probabilities[1:] = np.logaddexp.reduce(probabilities), -np.inf
+        for scores in (starts[inside], ends[inside][::-1]):
+            if 1 < len(scores) <= LONGEST_ANSWER:
+                scores[0], scores[1:] = np.logaddexp.reduce(scores), -np.inf
     return seen, starts, ends
 
 
@@ -76,6 +72,13 @@ def _likely_spans(
     log_probabilities = starts[firsts] + ends[lasts]
     for at in np.argsort(-log_probabilities):
         yield float(log_probabilities[at]), seen[firsts[at]], seen[lasts[at]]
+
+
+def _skips_words(passage: Passage, first: int, last: int) -> bool:
+    """Whether the span reaches across a sentence that wasn't read."""
+    text, pieces, _ = passage
+    between = zip(pieces.ends[first:last], pieces.starts[first + 1 : last + 1], strict=True)
+    return any(_WORD_CHARACTER.search(text, start, end) for start, end in between)
 
 
 def _characters(passage: Passage, first: int, last: int) -> tuple[int, int]:

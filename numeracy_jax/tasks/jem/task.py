@@ -2,8 +2,9 @@
 
 import dataclasses
 import functools
+import logging
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
@@ -18,10 +19,13 @@ from numeracy_jax.models.batch import Batch, Outputs
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER, fold, scheme_types
 from numeracy_jax.tasks.jem.clues import CLASSES, Clues
-from numeracy_jax.tasks.jem.decoding import Passage, best_answers
+from numeracy_jax.tasks.jem.decoding import best_answers
 from numeracy_jax.tasks.jem.head import SpanFinder
 from numeracy_jax.tasks.jem.metrics import first_new_number, score_answers
+from numeracy_jax.tasks.jem.passage import Passage
 from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
+
+_log = logging.getLogger(__name__)
 
 _NEARLY_ALL = 0.99
 _TYPE_WEIGHT = 0.25  # of the answer's type in the loss
@@ -34,12 +38,19 @@ class JemSettings:
     scheme: Literal["paper", "full"] = "paper"
     context: Literal["paragraph", "sentence"] = "paragraph"
     answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
+    read: Literal["all", "numeral_sentences"] = "all"  # of the context
     word_clues: bool = False  # mark where the context has the question's words
     value_clues: bool = False  # mark each numeral's magnitude and rank
     answer_type: bool = False  # predict the answer's type, and favour numerals of it
     pretrain_context: Literal["same", "excerpt"] = "same"  # two sentences cost half a paragraph
     max_length: int = 320  # tokens in a window
     overlap: Annotated[int, msgspec.Meta(ge=0)] = 96  # tokens that neighbouring windows share
+
+
+class _Read(NamedTuple):
+    passage: Passage
+    entities: np.ndarray  # for each of its tokens
+    clues: Clues | None
 
 
 class _Note(NamedTuple):
@@ -98,32 +109,43 @@ class Jem(Task[Question, JemSettings]):
 
     def fit(self, train: list[Question], pretrain: list[Question]) -> Self:
         """Where answers are single numerals, a span from one numeral to another is a sure miss."""
-        if self.settings.answers != "auto":
-            return self
+        answers, read = self.settings.answers, self.settings.read
         singles = sum(len(find_numerals(record.answers[0].text)) == 1 for record in train)
         are_numerals = singles >= _NEARLY_ALL * len(train)
-        return self.with_settings(answers="numeral" if are_numerals else "span")
+        if answers == "auto":
+            answers = "numeral" if are_numerals else "span"
+        if read == "numeral_sentences" and not are_numerals:
+            _log.info("Reading whole contexts, since not all the answers are numerals.")
+            read = "all"
+        return self.with_settings(answers=answers, read=read)
 
     def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
         # The tagger reads every text whole. Our labels would show which sentence has the answer.
-        texts = list({text: None for r in records for text in (r.question, r.context)})
-        passages = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
-        read = {p.text: (p, self._entities(p)) for p in passages}
-        clues = functools.cache(lambda context: Clues(read[context][0]))
-        for record in records:
-            features = self._token_features(record, read[record.context][0], clues)
-            yield list(
-                self._examples(record, *read[record.question], *read[record.context], features)
-            )
+        texts = list(dict.fromkeys(text for r in records for text in (r.question, r.context)))
+        tokenised = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
+        passages = dict(zip(texts, tokenised, strict=True))
 
-    def _token_features(
-        self, record: Question, context: Passage, clues: Callable[[str], Clues]
-    ) -> dict[str, np.ndarray]:
-        columns = clues(record.context).overlap(record.question) if self.settings.word_clues else []
-        columns += clues(record.context).values if self.settings.value_clues else []
-        features = {"clues": np.stack(columns, -1)} if columns else {}
+        @functools.cache  # several questions share a context
+        def read(text: str, is_whole: bool) -> _Read:
+            passage = passages[text] if is_whole else passages[text].numeral_sentences()
+            has_clues = self.settings.word_clues or self.settings.value_clues
+            return _Read(passage, self._entities(passage), Clues(passage) if has_clues else None)
+
+        for record in records:
+            is_whole = self.settings.read == "all"
+            if training and not is_whole:  # pretraining has answers of all kinds
+                is_whole = not find_numerals(record.answers[0].text)
+            question, context = read(record.question, True), read(record.context, is_whole)
+            yield list(self._examples(record, question, context))
+
+    def _context_features(self, question: str, context: _Read) -> dict[str, np.ndarray]:
+        features = {}
+        if context.clues:
+            columns = context.clues.overlap(question) if self.settings.word_clues else []
+            columns += context.clues.values if self.settings.value_clues else []
+            features["clues"] = np.stack(columns, -1)
         if self.settings.answer_type:
-            features["type"] = self._entities(context, with_symbols=True)
+            features["type"] = self._entities(context.passage, with_symbols=True)
         return features
 
     def _entities(self, passage: Passage, with_symbols: bool = False) -> np.ndarray:
@@ -138,37 +160,30 @@ class Jem(Task[Question, JemSettings]):
             entities[pieces.covering(start, end)] = self.types.index(kind)
         return entities
 
-    def _examples(
-        self,
-        record: Question,
-        question: Passage,
-        question_entities: np.ndarray,
-        context: Passage,
-        context_entities: np.ndarray,
-        context_features: dict[str, np.ndarray],
-    ) -> Iterator[Example]:
-        answer = range(0)
+    def _examples(self, record: Question, question: _Read, context: _Read) -> Iterator[Example]:
+        pieces, answer = context.passage.pieces, range(0)
         if record.answers:
-            answer = context.pieces.covering(record.answers[0].answer_start, record.answers[0].end)
-        room = self._room_after(question)
-        for seen, _ in windows(len(context.pieces.ids), room, self.settings.overlap):
+            answer = pieces.covering(record.answers[0].answer_start, record.answers[0].end)
+        context_features = self._context_features(record.question, context)
+        room = self._room_after(question.passage)
+        for seen, _ in windows(len(pieces.ids), room, self.settings.overlap):
             inside = slice(seen.start, seen.stop)
-            ids, begins = self.tokenizer.pair(question.pieces.ids, context.pieces.ids[inside])
+            ids, begins = self.tokenizer.pair(question.passage.pieces.ids, pieces.ids[inside])
+            sides = np.arange(len(ids)) >= begins
             entities = np.zeros(len(ids), np.int32)
-            entities[1 : 1 + len(question_entities)] = question_entities
-            entities[begins:-1] = context_entities[inside]
+            entities[1 : 1 + len(question.entities)] = question.entities
+            entities[begins:-1] = context.entities[inside]
+
             # The first read stands for "not in this window".
             reads = np.r_[0, begins : len(ids) - 1]
-            holds = bool(answer) and answer[0] in seen and answer[-1] in seen
-            start, end = (
-                (seen.index(answer[0]) + 1, seen.index(answer[-1]) + 1) if holds else (0, 0)
-            )
+            start = end = 0
+            if answer and answer[0] in seen and answer[-1] in seen:
+                start, end = seen.index(answer[0]) + 1, seen.index(answer[-1]) + 1
             slots = np.arange(len(reads))
             features = {"is_start": slots == start, "is_end": slots == end}
             for name, column in context_features.items():
                 features[name] = np.insert(column[inside], 0, -1, axis=0)  # which is no class
-            sides = np.arange(len(ids)) >= begins
-            yield Example(ids, reads, features, sides, entities, note=_Note(context, seen))
+            yield Example(ids, reads, features, sides, entities, note=_Note(context.passage, seen))
 
     def _room_after(self, question: Passage) -> int:
         taken = len(self.tokenizer.pair(question.pieces.ids, [])[0])

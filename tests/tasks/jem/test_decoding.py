@@ -3,7 +3,8 @@ import pytest
 
 from numeracy_jax import find_numerals
 from numeracy_jax.pretrained.tokenizer import Pieces
-from numeracy_jax.tasks.jem.decoding import LONGEST_ANSWER, Passage, best_answers
+from numeracy_jax.tasks.jem.decoding import LONGEST_ANSWER, best_answers
+from numeracy_jax.tasks.jem.passage import Passage
 
 
 def answers(cut, starts, ends=None, count=1, windows=None, one_numeral=False):
@@ -46,7 +47,7 @@ def test_an_answer_holds_a_whole_numeral_and_no_more(cut, token, answer, value):
     assert (found["answer"], found["value"], found["score"]) == (answer, value, 1.0)
 
 
-def test_the_chances_of_a_numerals_tokens_add_up():
+def test_the_probabilities_of_a_numerals_tokens_add_up():
     (found,) = answers(
         "-|40| or| 35", {0: 0.3, 1: 0.3, 3: 0.4}, {1: 0.5, 3: 0.5}, windows=[range(2), range(2, 4)]
     )

@@ -34,7 +34,9 @@ def answered_by_its_targets(task, record, top_k=None):
     return task.decode(record, examples, outputs, top_k)
 
 
-@pytest.mark.parametrize("settings", [{}, {"max_length": 64}, {"context": "sentence"}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"max_length": 64}, {"context": "sentence"}, {"read": "numeral_sentences"}]
+)
 def test_the_targets_decode_to_the_answers(backbone, settings):
     task = jem(backbone, **settings)
     records = task.prepare(QUESTIONS.records(SAMPLE, "test")[:60])
@@ -159,3 +161,40 @@ def test_punctuation_is_never_a_match(backbone):
     task = jem(backbone, word_clues=True)
     [[example]] = task.encode([Question("the end?", "(the.")], training=False)
     assert (example.features["clues"][1:, 0] > 0).tolist() == [False, True, False]
+
+
+PROSE = (
+    "The town is old. It had 12 mills. The river is wide and slow. By 1900 all were gone. The end."
+)
+
+
+def context_read(task, record, training=False):
+    [[example]] = task.encode([record], training)
+    return [example.ids[at] for at in example.reads[1:]]
+
+
+def test_only_the_sentences_with_numerals_are_read(backbone):
+    task = jem(backbone, read="numeral_sentences")
+    kept, whole, plain = backbone.tokenizer.ids(
+        ["It had 12 mills. By 1900 all were gone.", PROSE, "The town is old."]
+    )
+    record = asking_for("1900", PROSE)
+    assert context_read(task, record) == context_read(task, record, training=True) == kept
+    assert answered_by_its_targets(task, record)["start"] == PROSE.index("1900")
+    assert context_read(task, asking_for("river", PROSE), training=True) == whole
+    assert context_read(task, asking_for("old", "The town is old.")) == plain
+
+
+def test_no_answer_spans_a_sentence_that_was_not_read(backbone):
+    task, record = jem(backbone, read="numeral_sentences"), asking_for("12", PROSE)
+    [examples] = task.encode([record], training=False)
+    slots = np.arange(len(examples[0].reads))
+    outputs = [{"start": -1.0 * slots, "end": 1.0 * (slots - slots[-1])}]
+    assert "river" not in task.decode(record, examples, outputs, None)["answer"]
+
+
+@pytest.mark.parametrize(("answer", "read"), [("12", "numeral_sentences"), ("river", "all")])
+def test_whole_contexts_are_read_unless_the_answers_are_numerals(backbone, answer, read):
+    task = jem(backbone, read="numeral_sentences")
+    assert task.fit([asking_for(answer, PROSE)], []).settings.read == read
+    assert (task.settings.read, task.settings.answers) == ("numeral_sentences", "auto")

@@ -1,0 +1,42 @@
+"""Attention within the segments of packed rows. The one place that picks its kernel."""
+
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+from numeracy_jax.models.matmul import Backend, matmul
+
+Queries = Float[Array, "rows queries heads head_width"]
+Keys = Float[Array, "rows length heads head_width"]
+Mask = Bool[Array, "rows 1 queries length"]
+
+
+def attention(
+    query: Queries,
+    key: Keys,
+    value: Keys,
+    mask: Mask,
+    dtype: str,
+    backend: Backend,
+    dropout: Callable[[Array], Array] | None = None,
+) -> Queries:
+    """Each query's mix of the values that `mask` lets it see. It must see at least one."""
+    # cuDNN's dropout takes a static seed, so every step would have the same mask.
+    if backend == "cudnn" and dropout is None and _fits_cudnn(query, key):
+        return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="cudnn")
+    query, key, value = (x.swapaxes(1, 2) for x in (query, key, value))
+    scores = matmul(query * query.shape[-1] ** -0.5, key.mT, dtype, backend)
+    weights = jax.nn.softmax(scores.astype(jnp.float32) + jnp.where(mask, 0.0, -1e9))
+    if dropout:
+        weights = dropout(weights)
+    return matmul(weights, value, dtype, backend).swapaxes(1, 2)
+
+
+def _fits_cudnn(query: Queries, key: Keys) -> bool:
+    if query.dtype != jnp.bfloat16:
+        return False
+    _, queries, _, head_width = query.shape
+    has_even_rows = queries % 2 == 0 and key.shape[1] % 2 == 0
+    return has_even_rows and head_width % 8 == 0 and head_width <= 128

@@ -34,12 +34,26 @@ class Entry(NamedTuple, Generic[Record]):
 
 @dataclasses.dataclass(frozen=True)
 class Corpus(Generic[Record]):
-    name: str  # of its TFDS builder
-    record_type: type[Record]  # a dataclass
-    fields: tuple[str, ...]  # the columns that a table must have
-    parse: Callable[[Iterator[Row]], Iterable[Entry[Record]]]  # the rows of one file
-    whole: "Corpus[Record] | None" = None  # the corpus that this one is a selection from
-    alternatives: tuple[tuple[str, ...], ...] = ()  # other columns that it may have instead
+    """How one kind of labelled record is read.
+
+    Attributes:
+        name: of its TFDS builder.
+        record_type: a frozen dataclass.
+        fields: the columns that a table must have.
+        parse: turns the rows of one file into entries.
+        whole: the corpus that this one is a selection from.
+        alternatives: other sets of columns that a table may have instead.
+        key: the text that a record is about, such as a question's context. Training on one record
+            would give away any other with the same key. By default it is the whole record.
+    """
+
+    name: str
+    record_type: type[Record]
+    fields: tuple[str, ...]
+    parse: Callable[[Iterator[Row]], Iterable[Entry[Record]]]
+    whole: "Corpus[Record] | None" = None
+    alternatives: tuple[tuple[str, ...], ...] = ()
+    key: Callable[[Record], str] = repr
 
     def rows(self, file: str, encoding: str | None, format: str | None) -> Iterator[Row]:
         return read_rows(

@@ -3,24 +3,29 @@
 import dataclasses
 import itertools
 import logging
+import operator
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from numeracy_jax.data.corpus import Corpus, Entry, checked, own_split
+from numeracy_jax.data import numeral_tables
+from numeracy_jax.data.corpus import SAMPLE, Corpus, Entry, checked, own_split
 from numeracy_jax.data.labels import squad_labels, text_key, title_labels
 from numeracy_jax.data.questions import Article, item_parts, squad_articles
+from numeracy_jax.data.texts import EmptyTexts
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import ALL_TYPES
 
 _log = logging.getLogger(__name__)
 
+UNTYPED = ""
+
 
 class Label(NamedTuple):
     start: int
     end: int
-    type: str
+    type: str  # UNTYPED for a numeral that is neither learned from nor scored
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,11 +33,13 @@ class LabelledText:
     text: str
     numerals: tuple[Label, ...] = ()
     extra: bool = False  # added to our labels for its rare types; not in the paper's protocol
+    own: bool = dataclasses.field(default=False, compare=False)  # labelled by the user, not by us
 
 
 def parse_labelled_texts(rows: Iterator[Row]) -> Iterator[Entry[LabelledText]]:
     strays: list[str] = []
-    for row in rows:
+    empty, untyped = EmptyTexts(), 0
+    for row in numeral_tables.as_records(rows):
         if articles := squad_articles(row):
             yield from _squad_stretches(row, articles)
         elif isinstance(row.fields.get("article"), dict):  # an item of the sample
@@ -40,10 +47,19 @@ def parse_labelled_texts(rows: Iterator[Row]) -> Iterator[Entry[LabelledText]]:
             article, questions = item_parts(row)
             for part in (row._replace(fields=headline), article, *questions):
                 yield Entry(_labelled(part), article.text("text"), own_split(row))
+        elif _has_no_text(row):
+            empty.add(row)
         else:
             record = _labelled(row)
+            types = [label.type for label in record.numerals]
+            untyped += types.count(UNTYPED)
+            if types and not any(types):
+                continue
             strays += (f"{row.where}: {text!r}" for text in _misplaced_labels(record))
             yield Entry(record, record.text, own_split(row))
+    empty.report("which are left out")
+    if untyped:
+        _log.warning("%s: %d numerals have no type, and are left out.", row.source, untyped)
     if strays:
         _log.warning(
             "%s is labelled but isn't a whole numeral (%d such labels). Offsets count"
@@ -60,24 +76,34 @@ def label_titles(titles: Iterable[str]) -> Iterator[Entry[LabelledText]]:
             yield Entry(LabelledText(title, labels), title, found["split"])
 
 
+def _has_no_text(row: Row) -> bool:
+    is_unlabelled = row.fields.get("numerals") in ([], "[]")
+    return is_unlabelled and "text" in row.fields and not numeral_tables.tagged_text(row).strip()
+
+
 def _labelled(row: Row) -> LabelledText:
-    text, labels = row.text("text"), []
+    text, labels = numeral_tables.tagged_text(row) or row.text("text"), []
     for given in checked(row, row.fields.get("numerals"), list[Any], "numerals"):
-        parts = [given.get(name) for name in Label._fields] if isinstance(given, dict) else given
-        if isinstance(given, dict) and given.get("type") is None:
-            raise row.error(f"the numeral at {given.get('start')}:{given.get('end')} has no type")
+        parts = given
+        if isinstance(given, dict):
+            if "type" not in given:
+                raise row.error(
+                    f"the numeral at {given.get('start')}:{given.get('end')} has no type"
+                )
+            # `tag` writes null for a language that it doesn't know.
+            parts = [given.get("start"), given.get("end"), given["type"] or UNTYPED]
         start, end, kind = checked(row, parts, Label, "start, end or type of a numeral")
         if not 0 <= start < end <= len(text):
             raise row.error(f"the numeral at {start}:{end} lies outside the text")
-        if isinstance(given, dict) and given.get("text", text[start:end]) != text[start:end]:
+        if isinstance(given, dict) and given.get("text") not in (None, text[start:end]):
             raise row.error(f"the numeral {given['text']!r} isn't at {start}:{end}")
-        if kind.strip().upper() not in ALL_TYPES:
+        if kind.strip().upper() not in (*ALL_TYPES, UNTYPED):
             raise row.error(f"unknown type {kind!r}: choose from {', '.join(ALL_TYPES)}")
         labels.append(Label(start, end, kind.strip().upper()))
     for one, other in itertools.pairwise(sorted(labels)):
         if other.start < one.end:
             raise row.error(f"the labels at {one.start} and {other.start} overlap")
-    return LabelledText(text, tuple(sorted(labels)))
+    return LabelledText(text, tuple(sorted(labels)), own=row.source != SAMPLE)
 
 
 def _misplaced_labels(record: LabelledText) -> Iterator[str]:
@@ -111,5 +137,10 @@ def _squad_stretches(row: Row, articles: list[Article]) -> Iterator[Entry[Labell
 
 
 LABELLED_TEXTS = Corpus(
-    "squad_num_labels", LabelledText, ("text", "numerals"), parse_labelled_texts
+    "squad_num_labels",
+    LabelledText,
+    ("text", "numerals"),
+    parse_labelled_texts,
+    alternatives=(numeral_tables.LAYOUT,),
+    key=operator.attrgetter("text"),
 )

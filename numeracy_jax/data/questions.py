@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import logging
+import operator
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from numeracy_jax.data.corpus import Corpus, Entry, checked, own_split
 from numeracy_jax.data.labels import squad_splits
 from numeracy_jax.data.sentences import sentence_spans
-from numeracy_jax.formats.rows import Row
+from numeracy_jax.data.spans import locate
+from numeracy_jax.formats.row import Row, is_null
 
 _log = logging.getLogger(__name__)
 
@@ -111,29 +113,24 @@ def _squad_questions(
 
 
 def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
-    cells = {re.sub(r"[ -]", "_", name.strip().lower()): v for name, v in row.fields.items()}
-    if cells.get("answers") in (None, ""):
-        text, start = row._replace(fields=cells).text("answer"), cells.get("answer_start")
+    if row.get("answers") in (None, ""):
+        if row.get("answer") is None and "answer" not in row.fields:
+            raise row.lacks("answer")
+        text = row._replace(fields={"answer": row.get("answer")}).text_or_empty("answer")
+        start = row.get("answer_start")
         if not text.strip():
             return ()
-        if start is None or not str(start).strip():
-            return (_located(row, text.strip(), context),)
+        if is_null(start) or not str(start).strip():
+            text = text.strip()
+            start = locate(row, text, context, "the answer", "the context", "answer_start")
         return (Answer(text, checked(row, str(start).strip(), int, "answer_start")),)
     either: Any = tuple[Answer, ...] | _AnswerColumns
-    given = checked(row, cells["answers"], either, "answers")
+    given = checked(row, row.get("answers"), either, "answers")
     if not isinstance(given, _AnswerColumns):
         return given
     if len(given.text) != len(given.answer_start):
         raise row.error("answers must have as many of answer_start as of text")
     return tuple(map(Answer, given.text, given.answer_start))
-
-
-def _located(row: Row, text: str, context: str) -> Answer:
-    if text not in context:
-        raise row.error(f"the answer {text!r} isn't in the context")
-    if (count := context.count(text)) > 1:
-        raise row.error(f"the answer {text!r} occurs {count} times: give answer_start")
-    return Answer(text, context.index(text))
 
 
 def _verified(row: Row, asked: _Asked, context: str) -> Question:
@@ -186,7 +183,14 @@ def narrow_to_sentence(question: Question, with_neighbour: bool = False) -> Ques
 
 
 _FIELDS = ("question", "context")
+_CONTEXT = operator.attrgetter("context")
 ALL_QUESTIONS = Corpus(
-    "squad_all", Question, _FIELDS, functools.partial(parse_questions, numeric_only=False)
+    "squad_all",
+    Question,
+    _FIELDS,
+    functools.partial(parse_questions, numeric_only=False),
+    key=_CONTEXT,
 )
-QUESTIONS = Corpus("squad_num", Question, _FIELDS, parse_questions, whole=ALL_QUESTIONS)
+QUESTIONS = Corpus(
+    "squad_num", Question, _FIELDS, parse_questions, whole=ALL_QUESTIONS, key=_CONTEXT
+)

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 
+from numeracy_jax.data import numeral_tables
 from numeracy_jax.data.corpus import Corpus, Entry, checked, own_split
 from numeracy_jax.data.numeracy_600k import LAYOUT, with_title_as_text
 from numeracy_jax.data.sentences import sentence_spans
@@ -26,15 +27,18 @@ def template(text: str) -> str:
 
 def parse_titles(rows: Iterator[Row]) -> Iterator[Entry[Title]]:
     misplaced = []
-    for row in rows:
+    for row in numeral_tables.once_each(rows):
         if isinstance(row.fields.get("article"), dict):  # an item of the sample
             article = row.fields["article"]["text"]
             sentences = [article[start:end].strip() for start, end in sentence_spans(article)]
             for text in (row.fields["headline"]["text"], *sentences):
                 yield Entry(Title(text), article, own_split(row))
             continue
-        text, target = with_title_as_text(row).text("text"), None
-        if {"number", "offset", "length"} <= row.fields.keys():
+        row = with_title_as_text(row)
+        if "text" not in row.fields:
+            raise row.lacks("text")
+        text, target = numeral_tables.tagged_text(row), None
+        if text and {"number", "offset", "length"} <= row.fields.keys():
             start, length = (checked(row, row.fields[f], int, f) for f in ("offset", "length"))
             if text[start : start + length] == row.text("number"):
                 target = (start, start + length)
@@ -48,4 +52,11 @@ def parse_titles(rows: Iterator[Row]) -> Iterator[Entry[Title]]:
         )
 
 
-TITLES = Corpus("numeracy600k", Title, ("text",), parse_titles, alternatives=(LAYOUT,))
+TITLES = Corpus(
+    "numeracy600k",
+    Title,
+    ("text",),
+    parse_titles,
+    alternatives=(LAYOUT,),
+    key=lambda title: template(title.text),
+)

@@ -85,6 +85,19 @@ def test_an_option_has_a_clause_for_each_whole_mention():
     assert sentences == [["第3季營收1,300萬元", "共3款"], ["年增13%"]]
 
 
+def test_output_grows_in_line_with_text_that_has_no_punctuation():
+    def size(repeats):
+        [question] = build_questions("Up 2", "it was 1 or 2 or 3 or 4 and " * repeats)
+        return len(json.dumps(official_layout(question)))
+
+    assert size(500) < 11 * size(50)
+
+
+def test_an_endless_headline_is_refused(tmp_path):
+    with pytest.raises(NumeracyError, match="line 1: a headline may have at most 100"):
+        CLOZE.read(write(tmp_path / "a.jsonl", [{"headline": "2 or " * 101, "article": RATES}]))
+
+
 def test_built_questions_read_back_with_the_splits_that_training_deals(tmp_path, capsys):
     items = [
         {"headline": "Up 2% at 30", "article": f"{RATES}\nStory {n}."} for n in range(100, 130)

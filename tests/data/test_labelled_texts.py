@@ -26,7 +26,7 @@ def test_each_layout_gives_the_same_text(write, name, content, caplog):
     ("fields", "message"),
     [
         ({"numerals": None}, "bad or missing numerals"),
-        ({"numerals": [{"start": 0, "end": 1, "type": None}]}, "at 0:1 has no type"),
+        ({"numerals": [{"start": 0, "end": 1}]}, "at 0:1 has no type"),
         ({"numerals": [[3, 7]]}, "bad or missing start, end or type"),
         ({"numerals": [[16, 21, "AGE"]]}, "16:21 lies outside the text"),
         ({"numerals": [[3, 7, "YAER"]]}, "unknown type 'YAER'"),

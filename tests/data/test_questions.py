@@ -48,7 +48,7 @@ def test_each_layout_gives_the_same_question(write, name, content):
         (squad(YEAR | {"answer_start": 12}), "'q1': the answer '1817' isn't at offset 12"),
         (ASKED | {"answer": "Founded", "answer_start": -len(CONTEXT)}, "isn't at offset -31"),
         (ASKED | {"answer": "1817", "answer_start": "soon"}, "bad or missing answer_start"),
-        (ASKED | {"answer": "7"}, "occurs 2 times: give answer_start"),
+        (ASKED | {"answer": "7", "context": "7 of 7"}, "occurs 2 times: give answer_start"),
         (ASKED | {"answer": "1818"}, "isn't in the context"),
         (ASKED | {"answer": ""}, "unanswerable questions aren't supported"),
         (ASKED | {"answers": []}, "unanswerable questions aren't supported"),
@@ -77,6 +77,28 @@ def test_only_squads_own_articles_are_cut_down_to_numeric_answers(write):
 def test_an_answer_inside_a_longer_numeral_moves_to_a_whole_one(write):
     [question] = QUESTIONS.records(write("squad.json", squad({"text": "7", "answer_start": 14})))
     assert question.answers == (Answer("7", 23),)
+
+
+@pytest.mark.parametrize(
+    ("answer", "longer"),
+    [
+        *(("12", longer) for longer in ("2012", "12.5", "1,120", "3.12", "12,000")),
+        *[("12 games", "2012 games"), ("art", "party"), ("five", "twenty-five"), ("三", "三十")],
+    ],
+)
+def test_an_answer_is_never_found_inside_a_longer_number_or_word(write, answer, longer):
+    record = {"question": "What?", "context": f"It had {longer} then", "answer": answer}
+    with pytest.raises(NumeracyError, match="only part of a longer number or word"):
+        QUESTIONS.read(write("inside.jsonl", record))
+    record["context"] += f" ({answer})."
+    [question] = QUESTIONS.records(write("both.jsonl", record))
+    assert question.answers == (Answer(answer, record["context"].rindex(answer)),)
+
+
+@pytest.mark.parametrize("context", ["-12 degrees", "the 12th", "$12.", "共12款", "10-12"])
+def test_an_answer_may_touch_a_sign_or_a_unit(write, context):
+    record = {"question": "What?", "context": context, "answer": 12, "answer_start": float("nan")}
+    assert QUESTIONS.records(write("a.jsonl", record))[0].answers[0].end == context.index("12") + 2
 
 
 def test_half_an_emoji_is_replaced(write):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import operator
 from collections.abc import Iterator
 
 from numeracy_jax.data.cloze.builder import OPTIONS, build_questions
@@ -17,6 +18,8 @@ from numeracy_jax.formats.rows import Row
 
 _log = logging.getLogger(__name__)
 
+_MOST_TARGETS = 100  # each one's question repeats the article
+
 
 def parse_cloze(rows: Iterator[Row]) -> Iterator[Entry[ClozeQuestion]]:
     no_target = few_options = 0
@@ -25,6 +28,8 @@ def parse_cloze(rows: Iterator[Row]) -> Iterator[Entry[ClozeQuestion]]:
             questions = [_answered(row)]
         else:
             headline = read_text(row, "headline")
+            if len(valued_numerals(headline)) > _MOST_TARGETS:
+                raise row.error(f"a headline may have at most {_MOST_TARGETS} numerals")
             questions = build_questions(headline, read_text(row, "article"))
             if not valued_numerals(headline):
                 no_target += 1
@@ -48,4 +53,11 @@ def _answered(row: Row) -> ClozeQuestion:
     return dataclasses.replace(question, answer=answer)
 
 
-CLOZE = Corpus("nquad", ClozeQuestion, ("headline", "article"), parse_cloze, alternatives=LAYOUTS)
+CLOZE = Corpus(
+    "nquad",
+    ClozeQuestion,
+    ("headline", "article"),
+    parse_cloze,
+    alternatives=LAYOUTS,
+    key=operator.attrgetter("article"),
+)

@@ -21,6 +21,8 @@ _OFFICIAL_NAMES = {"article": "news_article", "stem": "question_stem", "options"
 LAYOUTS = (tuple(_OFFICIAL_NAMES), tuple(_OFFICIAL_NAMES.values()))  # a question's columns
 # NQuAD's "sentences" are clauses. The comma of 1，200 ends none.
 _CLAUSE = re.compile(r"(?:[^，。、；！？]|(?<=[０-９])，(?=[０-９]{3}))+")
+_LONGEST_CLAUSE = 1000  # characters
+_NEAR = 100
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,9 +78,14 @@ def clause_of(numeral: Numeral, article: str) -> Span:
 
 
 def option_sentences(option: str, article: str) -> list[str]:
-    """One for each mention, as in NQuAD."""
-    spans = (clause_of(mention, article) for mention in mentions_of(option, article))
-    return [article[start:end].strip() for start, end in spans]
+    """One for each mention, as in NQuAD. Of an endless one, just what is near the mention."""
+    sentences = []
+    for mention in mentions_of(option, article):
+        start, end = clause_of(mention, article)
+        if end - start > _LONGEST_CLAUSE:  # or text without punctuation would be quadratic
+            start, end = max(start, mention.start - _NEAR), min(end, mention.end + _NEAR)
+        sentences.append(article[start:end].strip())
+    return sentences
 
 
 def read_text(row: Row, field: str) -> str:

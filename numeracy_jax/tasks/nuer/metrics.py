@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numeracy_jax.data.labelled_texts import LabelledText
+from numeracy_jax.data.labelled_texts import UNTYPED, LabelledText
 from numeracy_jax.numerals.types import OTHER, PAPER_TYPES, fold, scheme_types
 
 Found = Sequence[dict[str, Any]]  # a text's numerals, as `numeracy tag` writes them
@@ -20,6 +20,7 @@ def score_types(
         (fold(label, scheme), numeral.get("type") or OTHER, numeral.get("score"))
         for text, numerals in zip(texts, found, strict=True)
         for label, numeral in _match(text, numerals)
+        if label != UNTYPED
     ]
     pairs = collections.Counter((label, guess) for label, guess, _ in judged)
     folded = collections.Counter((fold(a, "paper"), fold(b, "paper")) for a, b, _ in judged)

@@ -1,9 +1,11 @@
 """Number entity recognition: a type for every numeral (Sundararaman et al., section 4.1)."""
 
+import collections
 import dataclasses
 import functools
+import logging
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import msgspec
 import numpy as np
@@ -11,7 +13,7 @@ import optax
 
 from numeracy_jax.batching.examples import Example
 from numeracy_jax.batching.windows import windows
-from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, LabelledText
+from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, UNTYPED, LabelledText
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs
@@ -24,13 +26,18 @@ from numeracy_jax.pretrained.tokenizer import Pieces
 from numeracy_jax.tasks.nuer.metrics import needs_label, score_types
 from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
 
+_log = logging.getLogger(__name__)
+
 _UNLABELLED = -1
 _FEW_SHOT_TYPES = ("YEAR", "COUNT")
 
 
 @dataclasses.dataclass(frozen=True)
 class NuerSettings:
-    scheme: Literal["paper", "full"] = "paper"  # seven classes, or thirteen types
+    # Seven classes or thirteen types. "auto" is seven, unless that would fold a user's own labels.
+    scheme: Literal["auto", "paper", "full"] = dataclasses.field(
+        default="auto", metadata={"former_default": "paper"}
+    )
     max_length: Annotated[int, msgspec.Meta(ge=8)] = 128  # tokens in a window
     numerals_only: bool = False  # train on the numerals' tokens, rather than on all
     extra_sentences: bool = True  # train on the sentences that were labelled for their rare types
@@ -48,9 +55,13 @@ class Nuer(Task[LabelledText, NuerSettings]):
     example_record: ClassVar = {"text": "On October 16, 2012, the league sold 70,000 seats."}
     is_tagger = True
 
+    @property
+    def scheme(self) -> str:
+        return "paper" if self.settings.scheme == "auto" else self.settings.scheme
+
     @functools.cached_property
     def types(self) -> tuple[str, ...]:
-        return scheme_types(self.settings.scheme)
+        return scheme_types(self.scheme)
 
     @functools.cached_property
     def model(self) -> TokenClassifier:
@@ -63,9 +74,16 @@ class Nuer(Task[LabelledText, NuerSettings]):
     def parse(self, row: Row) -> LabelledText:
         return LabelledText(row.text("text"))
 
+    def prepare(self, records: list[LabelledText]) -> list[LabelledText]:
+        if self.settings.scheme == "paper":
+            _report_folding(records)
+        return records
+
     def select(
         self, train: list[LabelledText], pretrain: list[LabelledText], held_out: list[LabelledText]
     ) -> tuple[list[LabelledText], list[LabelledText]]:
+        if self.settings.scheme == "auto" and not _folded_types(train + pretrain):
+            _report_folding(held_out)
         train = [text for text in train if self.settings.extra_sentences or not text.extra]
         if not self.settings.few_shot:
             return train, pretrain
@@ -80,6 +98,13 @@ class Nuer(Task[LabelledText, NuerSettings]):
                 )
             samples |= dict.fromkeys(fresh[: self.settings.few_shot])
         return list(samples), pretrain
+
+    def fit(self, train: list[LabelledText], pretrain: list[LabelledText]) -> Self:
+        if self.settings.scheme != "auto":
+            return self
+        if kept := _folded_types(train + pretrain):
+            _log.info("Using all thirteen types, since the labels include %s.", ", ".join(kept))
+        return self.with_settings(scheme="full" if kept else "paper")
 
     def encode(self, records: Sequence[LabelledText], training: bool) -> Iterator[list[Example]]:
         size = min(self.settings.max_length, self.backbone.config.max_length) - 2
@@ -114,7 +139,8 @@ class Nuer(Task[LabelledText, NuerSettings]):
             at = ends.searchsorted(start, "right")
             if at < len(numerals):  # the label also holds for the numeral's sign
                 start = min(start, starts[at])
-            labels[pieces.covering(start, end)] = self.types.index(fold(kind, self.settings.scheme))
+            label = _UNLABELLED if kind == UNTYPED else self.types.index(fold(kind, self.scheme))
+            labels[pieces.covering(start, end)] = label
         return labels
 
     def loss(self, outputs: Outputs, batch: Batch) -> Loss:
@@ -146,7 +172,7 @@ class Nuer(Task[LabelledText, NuerSettings]):
 
     def score(self, records: Sequence[LabelledText], predictions: Sequence[Prediction]) -> Metrics:
         found = [prediction["numerals"] for prediction in predictions]
-        return score_types(records, found, self.settings.scheme)
+        return score_types(records, found, self.scheme)
 
     @classmethod
     def outcome(cls, record: dict[str, Any], prediction: Prediction) -> Outcome:
@@ -161,6 +187,19 @@ class Nuer(Task[LabelledText, NuerSettings]):
         truth = (f"{text[start:end]} {fold(kind, 'paper')}" for start, end, kind in labels)
         guess = (f"{numeral['text']} {numeral['type']}" for numeral in found)
         return Outcome(text, ", ".join(truth), ", ".join(guess), scores)
+
+
+def _folded_types(texts: list[LabelledText]) -> collections.Counter[str]:
+    """Counts the user's own labels that the paper's scheme lacks."""
+    kept = (*scheme_types("paper"), UNTYPED)
+    types = (label.type for text in texts if text.own for label in text.numerals)
+    return collections.Counter(kind for kind in types if kind not in kept)
+
+
+def _report_folding(texts: list[LabelledText]) -> None:
+    if folded := _folded_types(texts):
+        changes = (f"{count} {kind} as {fold(kind, 'paper')}" for kind, count in folded.items())
+        _log.warning("This model has seven classes, so labels count thus: %s.", ", ".join(changes))
 
 
 TASK = Nuer

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from numeracy_jax.data.corpus import SAMPLE
-from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, Label, LabelledText
+from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, UNTYPED, Label, LabelledText
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
 
@@ -40,6 +40,24 @@ def test_the_labels_come_back_from_windows_of_any_size(backbone, sample, max_len
         outputs = [{"logits": np.eye(13)[example.features["label"]]} for example in examples]
         predictions.append(task.decode(record, examples, outputs, None))
     assert task.score(records, predictions)["f1"] == 100
+
+
+def test_a_users_own_labels_are_kept_unless_the_scheme_is_chosen(backbone, sample, caplog):
+    price = LabelledText("for $5", (Label(5, 6, "MONEY"),), own=True)
+    year = LabelledText("in 1990", (Label(3, 7, "YEAR"),), own=True)
+    assert taught(nuer(backbone).fit([year], [price]), price)[-1] == "MONEY"
+    assert nuer(backbone).fit([year, *sample], []).settings.scheme == "paper"
+    chosen = nuer(backbone, scheme="paper")
+    assert taught(chosen.fit(chosen.prepare([price]), []), price)[-1] == "OTHER"
+    assert "1 MONEY as OTHER" in caplog.text
+
+
+def test_a_numeral_without_a_type_is_neither_taught_nor_scored(backbone):
+    record = LabelledText("5 and 6", (Label(0, 1, UNTYPED), Label(6, 7, "AGE")))
+    task = nuer(backbone, numerals_only=True)
+    assert taught(task, record) == ["AGE"]
+    found = [{"text": "5", "start": at, "end": at + 1, "type": "AGE"} for at in (0, 6)]
+    assert task.score([record], [{"numerals": found}])["f1"] == 100
 
 
 def test_few_shot_takes_the_first_twenty_each_of_year_and_count(backbone, sample):

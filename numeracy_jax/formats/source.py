@@ -6,6 +6,7 @@ import functools
 import gzip
 import io
 import itertools
+import re
 import shutil
 import sys
 import tempfile
@@ -26,6 +27,8 @@ _MARKS = (  # UTF-32's come first, since one of them begins like UTF-16's
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
     ((codecs.BOM_UTF8,), "utf-8-sig"),
 )
+# UTF-16 without its mark is valid UTF-8, in which 12 would be a 1 and a 2.
+_BETWEEN_NULS = re.compile("\0[^\0]\0")
 
 
 class Source:
@@ -77,10 +80,9 @@ class Source:
         return text
 
     def _checked(self, text: str) -> str:
-        # UTF-16 without its mark is valid UTF-8, in which 12 would be a 1 and a 2.
-        if "\0" in text and not self._encoding:
+        if "\0" in text and not self._encoding and _BETWEEN_NULS.search(text):
             raise NumeracyError(
-                f"{self.name}: it has NUL bytes, as UTF-16 and binary files do; if it is text,"
+                f"{self.name}: it has NUL bytes between its characters, as UTF-16 does; if it is text,"
                 " name its encoding, as in --encoding=utf-16-le"
             )
         return text

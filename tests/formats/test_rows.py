@@ -162,6 +162,10 @@ def test_a_named_encoding(read, name, encoding):
     assert texts(read(name, CLEAN[name].encode("utf-8-sig"), encoding=encoding)) == TEXTS
 
 
+def test_nuls_that_pad_a_text_are_no_sign_of_utf_16(read):
+    assert texts(read("a.txt", "Won 12\0\0\0\n")) == ["Won 12\0\0\0"]
+
+
 def test_other_columns_may_make_the_header(read):
     [row] = read("a.csv", "Stem,OPTIONS\na,b\n", ["headline"], alternatives=(("stem", "options"),))
     assert row.fields == {"stem": "a", "options": "b"}

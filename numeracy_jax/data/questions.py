@@ -117,6 +117,8 @@ def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
         if row.get("answer") is None and "answer" not in row.fields:
             raise row.lacks("answer")
         text = row._replace(fields={"answer": row.get("answer")}).text_or_empty("answer")
+        if re.fullmatch(r"-?\d+\.0", text) and text not in context:  # from a column of floats
+            text = text.removesuffix(".0")
         start = row.get("answer_start")
         if not text.strip():
             return ()

@@ -32,6 +32,7 @@ def cell(value):
         ("hugging_face.jsonl", ASKED | {"answers": COLUMNS}),
         ("offset.jsonl", ASKED | {"answer": "1817", "answer_start": 11.0}),
         ("number.jsonl", ASKED | {"answer": 1817}),
+        ("floats.jsonl", ASKED | {"answer": 1817.0}),
         ("table.csv", f"Question,Context,Answer,Answer Start\nWhen?,{CONTEXT},1817, 11"),
         ("blank.csv", f"question;context;answer;answer_start\nWhen?;{CONTEXT};1817 ;"),
         ("cells.csv", f"question,context,Answers\nWhen?,{CONTEXT},{cell(COLUMNS)}"),

@@ -25,7 +25,9 @@ def find_header(rows: Sequence[Names], columns: Columns, source: str, unit: str 
         fullest = next((names for names in named if len(names) > 1), None)
         found = list_names(fullest or next(filter(None, named), ()))
         wanted = list_names(columns.required)
-        raise NoHeader(f"{source}: no header row has {wanted}; the columns are {found}")
+        others = " or ".join(map(list_names, columns.alternatives))
+        hint = f" ({others} would also do)" if others else ""
+        raise NoHeader(f"{source}: no header row has {wanted}; the columns are {found}{hint}")
     if columns.required and len(named[index]) == 1:  # a title may be the very name of a column
         below = next((i for i in range(index + 1, len(named)) if named[i]), index)
         if len(named[below]) > 1 and columns.are_in(named[below]):

@@ -15,6 +15,7 @@
 """
 
 import importlib
+import io
 import logging
 import os
 import signal
@@ -85,7 +86,17 @@ def _show_only_our_logs() -> None:
 
 def run() -> None:
     cache_compilations()
+    _buffer_standard_output()
     app.run(main, flags_parser=_leave_flags_to_the_command)
+
+
+def _buffer_standard_output() -> None:
+    """Under PYTHONUNBUFFERED, `print` would ignore a short write to a full disk."""
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        buffer = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
+        sys.stdout = io.TextIOWrapper(
+            buffer, sys.stdout.encoding, sys.stdout.errors, line_buffering=True
+        )
 
 
 def _leave_flags_to_the_command(argv: list[str]) -> list[str]:

@@ -5,15 +5,18 @@ import gzip
 import io
 import os
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.formats.places import is_remote, open_url
 
-_drafts: set[str] = set()  # this process's unfinished files and folders
+_FATAL = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_drafts: dict[str, int] = {}  # unfinished files and folders, each with its process
 
 
 @contextlib.contextmanager
@@ -41,20 +44,38 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
 
 @contextlib.contextmanager
 def draft_in(folder: str | os.PathLike[str]) -> Iterator[str]:
-    """A free, hidden name. Whatever is left under it goes at the end, or in `discard_drafts`."""
+    """A free, hidden name. Whatever is left under it goes at the end, even at a SIGTERM."""
     draft = os.path.join(folder, f".numeracy-{os.urandom(6).hex()}.partial")
-    _drafts.add(draft)
+    with _discarding_drafts_when_killed():
+        _drafts[draft] = os.getpid()
+        try:
+            yield draft
+        finally:
+            _discard(draft)
+            del _drafts[draft]
+
+
+@contextlib.contextmanager
+def _discarding_drafts_when_killed() -> Iterator[None]:
+    """Takes over only the signals that would end the process with no `finally` run."""
+    is_main = threading.current_thread() is threading.main_thread()  # only it may handle signals
+    taken = [each for each in _FATAL if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, _discard_drafts_and_die)
     try:
-        yield draft
+        yield
     finally:
-        _discard(draft)
-        _drafts.discard(draft)
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
 
 
-def discard_drafts() -> None:
-    """For a program that a signal is about to end, when no `finally` will run."""
-    for draft in list(_drafts):
-        _discard(draft)
+def _discard_drafts_and_die(number: int, frame: object) -> None:
+    for draft, owner in list(_drafts.items()):
+        if owner == os.getpid():  # a forked worker inherits this handler
+            _discard(draft)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    os._exit(128 + number)  # a container's first process is immune to its own signal
 
 
 def _discard(draft: str) -> None:

@@ -82,7 +82,7 @@ class Source:
     def _checked(self, text: str) -> str:
         if "\0" in text and not self._encoding and _BETWEEN_NULS.search(text):
             raise NumeracyError(
-                f"{self.name}: it has NUL bytes between its characters, as UTF-16 does; if it is text,"
+                f"{self.name}: it has NUL bytes between its characters, as UTF-16 does;"
                 " name its encoding, as in --encoding=utf-16-le"
             )
         return text

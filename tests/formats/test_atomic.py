@@ -1,5 +1,6 @@
 import gzip
 import os
+import signal
 import subprocess
 import sys
 
@@ -28,6 +29,27 @@ def test_an_interruption_leaves_the_old_file(tmp_path):
         raise KeyboardInterrupt
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_draft(tmp_path, number):
+    script = f"""
+import os, signal
+from numeracy_jax.formats.atomic import atomic_output, draft_in
+signal.signal({number}, signal.SIG_DFL)  # nohup would have it ignored
+with draft_in({str(tmp_path)!r}) as folder, atomic_output({str(tmp_path / "out")!r}):
+    os.makedirs(folder + "/inner")
+    signal.raise_signal({number})
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -number
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_signals_are_handled_as_before_afterwards(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    with atomic_output(tmp_path / "out"):
+        pass
+    assert signal.getsignal(signal.SIGTERM) == before
 
 
 def test_links_and_permissions_survive(tmp_path):

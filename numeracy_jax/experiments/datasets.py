@@ -4,9 +4,10 @@ import dataclasses
 import logging
 from typing import Any
 
-from numeracy_jax.data.corpus import SAMPLE, Corpus, assign_splits
+from numeracy_jax.data.corpus import SAMPLE, Corpus, Entry, assign_splits
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import DataSettings
+from numeracy_jax.experiments.leaks import HeldOut, Overlap
 from numeracy_jax.tasks.task import Task
 
 _log = logging.getLogger(__name__)
@@ -17,28 +18,29 @@ class Datasets:
     train: list[Any]
     pretrain: list[Any]
     held_out: dict[str, list[Any]]  # validation, test and perhaps out_of_domain
+    overlap: Overlap = dataclasses.field(default_factory=dict)  # of those with data.path's train
 
 
 def load_datasets(corpus: Corpus[Any], data: DataSettings) -> Datasets:
     if data.sample and not data.path:
         _log.info("Using the bundled sample: its scores show that a run works, and no more.")
     splits = _load_splits(corpus, data)
+    encoding = data.encoding or None
     if data.out_of_domain_path:
-        splits["out_of_domain"] = corpus.records(data.out_of_domain_path)
+        splits["out_of_domain"] = corpus.records(data.out_of_domain_path, encoding=encoding)
     train = splits.pop("train")
-    held_out = {record for records in splits.values() for record in records}
+    held_out = HeldOut(corpus, splits)
 
     def more(path: str) -> list[Any]:
-        entries = corpus.read(path) if path else []
-        return [
-            e.record for e in entries if e.split in (None, "train") and e.record not in held_out
-        ]
+        return held_out.remove_from(corpus.read(path, encoding), path) if path else []
 
     pretrain = more(data.pretrain_path)
     if data.pretrain_on_rest and corpus.whole:
-        taken = held_out | set(train)
-        pretrain += [r for r in _load_splits(corpus.whole, data)["train"] if r not in taken]
-    return Datasets(train + more(data.extra_path), pretrain, splits)
+        taken = set(train)
+        whole = _load_splits(corpus.whole, data)["train"]
+        rest = [Entry(record, corpus.key(record)) for record in whole if record not in taken]
+        pretrain += held_out.remove_from(rest, "data.pretrain_on_rest")
+    return Datasets(train + more(data.extra_path), pretrain, splits, held_out.overlap_with(train))
 
 
 def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]]:
@@ -46,7 +48,7 @@ def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]
         return assign_splits(corpus.read(SAMPLE), SAMPLE)
     from numeracy_jax.data.builders import builder_of  # TFDS is slow to import
 
-    return builder_of(corpus)(data.path).records()
+    return builder_of(corpus)(data.path, data.encoding or None).records()
 
 
 def adapt(task: Task[Any, Any], datasets: Datasets) -> tuple[Task[Any, Any], Datasets]:
@@ -58,4 +60,4 @@ def adapt(task: Task[Any, Any], datasets: Datasets) -> tuple[Task[Any, Any], Dat
     for name, records in {"train": train, **held_out}.items():
         if not records:
             raise NumeracyError(f"the {name} split has no records that {task.name} can use")
-    return task.fit(train, pretrain), Datasets(train, pretrain, held_out)
+    return task.fit(train, pretrain), Datasets(train, pretrain, held_out, datasets.overlap)

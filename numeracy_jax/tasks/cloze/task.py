@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
@@ -25,8 +24,6 @@ from numeracy_jax.tasks.cloze.features import Hints
 from numeracy_jax.tasks.cloze.inputs import MENTION, Layouts
 from numeracy_jax.tasks.cloze.nemo import EmbeddingSimilarity, Nemo
 from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
-
-_log = logging.getLogger(__name__)
 
 Kind = Literal[
     "nemo", "bert_bigru", "options_only", "bert", "bert_cnn", "similarity", "aligner", "features"
@@ -80,17 +77,6 @@ class Cloze(Task[ClozeQuestion, ClozeSettings]):
 
     def parse(self, row: Row) -> ClozeQuestion:
         return read_question(row)
-
-    def select(
-        self,
-        train: list[ClozeQuestion],
-        pretrain: list[ClozeQuestion],
-        held_out: list[ClozeQuestion],
-    ) -> tuple[list[ClozeQuestion], list[ClozeQuestion]]:
-        unseen = {question.article for question in held_out}
-        if leaks := sum(question.article in unseen for question in pretrain):
-            _log.info("Left out %d pretraining questions about held-out articles.", leaks)
-        return train, [question for question in pretrain if question.article not in unseen]
 
     def encode(self, records: Sequence[ClozeQuestion], training: bool) -> Iterator[list[Example]]:
         settings, max_length = self.settings, self.backbone.config.max_length

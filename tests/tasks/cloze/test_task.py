@@ -116,12 +116,6 @@ def test_a_stem_too_long_for_the_encoder_is_refused(task):
         encoded(task(), "7", "a " * 300 + "___")
 
 
-def test_pretraining_never_sees_a_held_out_article(task):
-    seen, unseen = (ClozeQuestion(article, "___", ("7",), 0) for article in "ab")
-    held_out = [ClozeQuestion("b", "Another ___", ("7",), 0)]
-    assert task().select([seen], [seen, unseen], held_out) == ([seen], [seen])
-
-
 @pytest.mark.parametrize("preset", ["small", "paper", "best", "aligner"])
 def test_presets_are_valid(preset):
     assert read_config(load_config(f"configs/nemo.py:{preset}")).task == "cloze"

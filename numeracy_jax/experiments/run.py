@@ -7,6 +7,7 @@ from typing import Any
 import ml_collections
 from etils import epath
 
+from numeracy_jax.experiments import model_versions
 from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets
@@ -34,20 +35,25 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
     """Starts the run, resumes it, or returns its results if it is done."""
     with hosts.failing_together():
         settings = read_config(config)
-        workdir = workdir or workdirs.default_workdir(settings, workdirs.identify(settings))
+        versions = model_versions.of_folders(settings)
+        if not workdir:
+            workdir = workdirs.default_workdir(settings, workdirs.identify(settings) | versions)
         settings = workdirs.as_begun(workdir, settings)
-        identity = workdirs.identify(settings)
+        identity = workdirs.identify(settings) | versions
     with workdirs.claim(workdir, identity) as folder:
         if done := _earlier_results(folder):
             _log.info("%s is already done.", folder)
             return done
         _log.info("Running in %s.", folder)
         with hosts.failing_together():
-            task, encoder_params = build_task(settings)
+            versions |= model_versions.of_hub(settings, workdirs.recorded(workdir))
+        versions = hosts.gather(versions)[0]  # hosts' caches may hold different commits
+        with hosts.failing_together():
+            task, encoder_params = build_task(model_versions.pinned(settings, versions))
             task, datasets = adapt(task, load_datasets(task.corpus, settings.data))
             runner = Runner(task)
             trainer = _trainer(runner, datasets, settings, folder)
-        workdirs.begin(folder, identity)
+        workdirs.begin(folder, identity | versions)
         records = datasets.train + datasets.pretrain
         trained = trainer.train(initial_params(task, encoder_params, records, settings.seed))
         tests = {
@@ -58,8 +64,9 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
             "validation": trained.validation,
             **{name: runner.score(tests[name], predictions[name]) for name in tests},
             "train": trained.summary | {"examples": len(datasets.train)},
+            "overlap": datasets.overlap,
             "config": dataclasses.asdict(settings),
-            "versions": runtime.describe_versions(),
+            "versions": runtime.describe_versions() | versions,
             "hardware": runtime.describe_hardware() | {"precision": task.backbone.config.dtype},
         }
         with hosts.failing_together():

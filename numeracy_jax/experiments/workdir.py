@@ -15,6 +15,7 @@ from flax import traverse_util
 
 from numeracy_jax.data.folders import fingerprint
 from numeracy_jax.errors import NumeracyError, reason
+from numeracy_jax.experiments import model_versions
 from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.places import find_place, is_remote
@@ -39,22 +40,55 @@ def identify(settings: RunSettings) -> Identity:
 
 
 def completed(identity: Identity) -> Identity:
-    """A run that began before a key was added had that key's default, but for one."""
-    earlier_defaults = {_ATTENTION_DROPOUT: identity["train.dropout"]}
-    return _defaults(identity["task"]) | earlier_defaults | identity
+    """A recorded run in today's terms, for comparing it with another.
+
+    A run that began before a key was added had that key's default, and one that began before a
+    default changed left that key at its default.
+    """
+    defaults = _defaults(identity["task"])
+    return _with_new_keys(identity) | {key: defaults[key] for key in _former_defaults(identity)}
+
+
+def recorded(path: str) -> Identity:
+    """The run.json of the run that has begun at `path`, if one has."""
+    file = find_place(path) / "run.json"
+    return read_json(file) if file.exists() else {}
 
 
 def as_begun(path: str, settings: RunSettings) -> RunSettings:
-    """A run from before attention had a dropout of its own goes on with the one that it had."""
-    file = find_place(path) / "run.json"
-    if (
-        settings.train.attention_dropout
-        or not file.exists()
-        or _ATTENTION_DROPOUT in read_json(file)
-    ):
+    """A run from 0.1.0 goes on with the defaults that it had."""
+    begun = recorded(path)
+    if begun.get("task") != settings.task or not _is_from_first_release(begun):
         return settings
-    train = dataclasses.replace(settings.train, attention_dropout=settings.train.dropout)
-    return dataclasses.replace(settings, train=train)
+    model, train, defaults = dict(settings.model), settings.train, _defaults(settings.task)
+    for key, value in _former_defaults(begun).items():
+        name = key.removeprefix("model.")
+        if model[name] == defaults[key]:
+            model[name] = value
+    if not train.attention_dropout:
+        train = dataclasses.replace(train, attention_dropout=train.dropout)
+    return dataclasses.replace(settings, model=model, train=train)
+
+
+def _is_from_first_release(identity: Identity) -> bool:
+    return _ATTENTION_DROPOUT not in identity
+
+
+def _with_new_keys(identity: Identity) -> Identity:
+    shared_dropout = {_ATTENTION_DROPOUT: identity["train.dropout"]}
+    return _defaults(identity["task"]) | shared_dropout | identity
+
+
+def _former_defaults(identity: Identity) -> Identity:
+    """The task's settings that a run from 0.1.0 left at a default that has since changed."""
+    if not _is_from_first_release(identity):
+        return {}
+    former = {
+        f"model.{field.name}": field.metadata["former_default"]
+        for field in dataclasses.fields(find_task(identity["task"]).settings_type)
+        if "former_default" in field.metadata
+    }
+    return {key: value for key, value in former.items() if identity.get(key) == value}
 
 
 @functools.cache
@@ -63,10 +97,23 @@ def _defaults(task: str) -> Identity:
 
 
 def default_workdir(settings: RunSettings, identity: Identity) -> str:
-    """Named by what differs from the defaults, so that a new key moves no run."""
-    chosen = {k: value for k, value in identity.items() if _defaults(settings.task)[k] != value}
-    digest = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:8]
-    return os.path.join(_RUNS, "-".join(filter(None, [settings.task, settings.preset, digest])))
+    """Named by what differs from the defaults, so that a new key moves no run.
+
+    The versions of its models are in the name only if they differ from the first run's.
+    """
+    defaults = _defaults(settings.task)
+    chosen = {key: value for key, value in identity.items() if defaults.get(key, value) != value}
+    name = "-".join(filter(None, [settings.task, settings.preset, _digest(chosen)]))
+    path = os.path.join(_RUNS, name)
+    versions = {key: identity[key] for key in model_versions.KEYS if key in identity}
+    begun = recorded(path)
+    if any(begun.get(key, version) != version for key, version in versions.items()):
+        return f"{path}-{_digest(versions)}"
+    return path
+
+
+def _digest(values: Identity) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
 
 
 @contextlib.contextmanager
@@ -118,7 +165,7 @@ def _check_owner(workdir: epath.Path, identity: Identity) -> None:
         if clash := next((name for name in ours if (workdir / name).exists()), None):
             raise NumeracyError(f"{workdir} holds a {clash} but no run: choose another --workdir")
         return
-    for key, earlier in completed(read_json(workdir / "run.json")).items():
+    for key, earlier in _with_new_keys(read_json(workdir / "run.json")).items():
         if identity.get(key, earlier) != earlier:
             raise NumeracyError(
                 f"{workdir} holds another run, whose {key} is {earlier!r} rather than"

@@ -9,6 +9,7 @@ import pytest
 
 import numeracy_jax
 from numeracy_jax.main import main
+from numeracy_jax.tasks.nuer.task import Nuer
 from tests.experiments import outcome, program
 
 
@@ -129,3 +130,12 @@ def test_jem_trains_with_a_tagger_that_it_then_keeps(unbroken, tiny_run, numerac
     shutil.rmtree(tagger)
     evaluate = ["evaluate", f"--model={workdir}", "--split=test", "--precision=float32", questions]
     assert json.loads(numeracy(*evaluate)[1]) == outcome.results(workdir)["test"]
+
+
+def test_a_metric_may_be_better_when_it_is_lower(train_command, numeracy, tmp_path, monkeypatch):
+    losses = iter([2.0, 1.0, 3.0, 0.0])  # at steps 4, 8 and 9, and then on the test split
+    monkeypatch.setattr(Nuer, "lower_is_better", True)
+    monkeypatch.setattr(Nuer, "score", lambda *_: {"f1": next(losses)})
+    assert numeracy(*train_command, f"--workdir={tmp_path}")[0] == 0
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert (results["train"]["best_step"], results["validation"]["f1"]) == (8, 1.0)

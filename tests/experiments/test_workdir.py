@@ -22,3 +22,15 @@ def test_a_run_from_before_a_key_was_added_had_its_default(tmp_path):
     settings = read_config(load_config("jem.py"))
     names = [workdir.default_workdir(settings, each) for each in (older, plain, with_clues)]
     assert names[0] == names[1] != names[2]
+
+
+@pytest.mark.parametrize("overrides", [{}, {"model.scheme": "paper"}])
+def test_a_run_from_before_a_default_changed_goes_on_with_its_own(tmp_path, overrides):
+    settings = read_config(load_config("nuer.py", overrides))
+    older = workdir.identify(settings) | {"model.scheme": "paper"}
+    del older["train.attention_dropout"]
+    workdir.begin(epath.Path(tmp_path), older)
+    resumed = workdir.as_begun(str(tmp_path), settings)
+    assert resumed.model["scheme"] == "paper"
+    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+        pass

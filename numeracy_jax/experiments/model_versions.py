@@ -1,0 +1,54 @@
+"""Which weights a run starts from: a folder counts by its content, and a hub name by its commit."""
+
+import dataclasses
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from etils import epath
+
+from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.inference.model_files import model_files
+from numeracy_jax.pretrained import hub
+from numeracy_jax.tasks.task import find_task
+
+ENCODER, TAGGER = KEYS = ("encoder_version", "tagger_version")  # in run.json
+
+_COMMIT = "commit "
+
+
+def of_folders(settings: RunSettings) -> dict[str, str]:
+    """A folder that isn't there has no version, so a finished run outlives it."""
+    files = {
+        ENCODER: hub.files_read(settings.encoder) if _runs_encoder(settings) else [],
+        TAGGER: model_files(settings.tagger),
+    }
+    return {key: f"files {_digest(listed)}" for key, listed in files.items() if listed}
+
+
+def of_hub(settings: RunSettings, begun: Mapping[str, Any]) -> dict[str, str]:
+    """The commit in `begun`, the workdir's run.json, or else the one that the name has now."""
+    if not (_runs_encoder(settings) and hub.is_on_hub(settings.encoder)):
+        return {}
+    return {ENCODER: begun.get(ENCODER) or _COMMIT + hub.revision(settings.encoder)}
+
+
+def pinned(settings: RunSettings, versions: Mapping[str, Any]) -> RunSettings:
+    version = versions.get(ENCODER, "")
+    if not version.startswith(_COMMIT):
+        return settings
+    encoder = hub.pinned(settings.encoder, version.removeprefix(_COMMIT))
+    return dataclasses.replace(settings, encoder=encoder)
+
+
+def _runs_encoder(settings: RunSettings) -> bool:
+    return find_task(settings.task).runs_encoder(settings.task_settings)
+
+
+def _digest(files: list[str]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with epath.Path(file).open("rb") as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()[:16]

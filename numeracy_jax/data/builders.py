@@ -10,13 +10,16 @@ import hashlib
 import os
 import pathlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import filelock
 import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
 import tensorflow_datasets as tfds
 from etils import epath
+from tensorflow_datasets.core import writer
 from tensorflow_datasets.core.download import downloader
 from tensorflow_datasets.datasets.squad import squad_dataset_builder as squad
 
@@ -29,6 +32,14 @@ from numeracy_jax.data.questions import ALL_QUESTIONS, QUESTIONS
 from numeracy_jax.data.titles import TITLES
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.places import is_remote
+
+
+class _ParquetWriter(writer.ExampleWriter):
+    """TFDS's own, in 4.9.10, skips ever more records between its batches, and says nothing."""
+
+    def write(self, path: epath.PathLike, examples: Iterable[tuple[Any, bytes]]) -> None:
+        column = pa.array([example for _, example in examples], pa.binary())
+        pq.write_table(pa.table({"data": column}), os.fspath(path))
 
 
 class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
@@ -61,10 +72,16 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
                 self.download_and_prepare(download_config=options)
             self.info.read_from_directory(self.data_dir)  # another process may have prepared it
         sources = self.as_data_source(deserialize_method="raw_bytes")
-        return {
-            split: [self._parse(raw) for raw in source.data_source.__getitems__(range(len(source)))]
-            for split, source in sources.items()
-        }
+        splits = {}
+        for split, source in sources.items():
+            prepared = self.info.splits[split].num_examples
+            if len(source) != prepared:
+                raise NumeracyError(
+                    f"{self.data_dir} holds {len(source)} of the {prepared} {split} records that"
+                    " were prepared: delete that folder"
+                )
+            splits[split] = list(map(self._parse, source.data_source.__getitems__(range(prepared))))
+        return splits
 
     def download(self, manager: tfds.download.DownloadManager) -> list[epath.Path]:
         raise NumeracyError(f"{self.where_to_get}, and give it as --config.data.path")
@@ -74,6 +91,9 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
         return tfds.core.DatasetInfo(
             builder=self, description=self.__doc__, features=features, disable_shuffling=True
         )
+
+    def _example_writer(self) -> writer.ExampleWriter:
+        return _ParquetWriter(self.info.file_format)
 
     def _split_generators(self, manager: tfds.download.DownloadManager) -> dict[str, Any]:
         paths = [self._path] if self._path else [str(file) for file in self.download(manager)]

@@ -1,8 +1,10 @@
 import functools
 import http.server
 import os
+import pathlib
 import threading
 
+import pyarrow.parquet as pq
 import pytest
 
 from numeracy_jax.data import builders, labelled_texts
@@ -91,6 +93,17 @@ def test_prepared_data_follows_the_files(write, tmp_path):
         assert prepared == assign_splits(LABELLED_TEXTS.read(str(tmp_path / "own")), "own")
         assert prepared not in seen
         seen.append(prepared)
+
+
+def test_every_record_of_a_large_file_is_prepared_or_the_loss_is_refused(write):
+    path = write("many.jsonl", *({"text": f"Item {n}", "numerals": []} for n in range(3000)))
+    builder = builders.SquadNumLabels(path)
+    assert builder.records() == assign_splits(LABELLED_TEXTS.read(path), path)
+
+    [shard] = pathlib.Path(builder.data_dir).glob("*train.parquet*")
+    pq.write_table(pq.read_table(shard).slice(0, 100), shard)
+    with pytest.raises(NumeracyError, match="holds 100 of the 2250 train records"):
+        builders.SquadNumLabels(path).records()
 
 
 def test_the_bundled_labels_are_whole():

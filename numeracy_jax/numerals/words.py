@@ -1,17 +1,14 @@
 """Numbers written in English words."""
 
+import functools
 import re
 
 from numeracy_jax.numerals.digits import Span
-from numeracy_jax.numerals.scales import LARGE_SCALES
+from numeracy_jax.numerals.languages.language import load_language
 
-_DIGITS = "zero one two three four five six seven eight nine"
-_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: n for n, word in enumerate(f"{_DIGITS} {_TEENS}".split())}
-_VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), start=2)}
-_VALUES |= {"nought": 0}
-_AFTER_A = {"dozen": 12, "hundred": 100, **LARGE_SCALES}
+_VALUES = {word: int(value) for word, value in load_language("en").cardinals.items()}
+_AFTER_A = load_language("en").scales
+_LARGE_SCALES = {word: scale for word, scale in _AFTER_A.items() if scale >= 1000}
 _DIVISORS = {"a": 1, "half": 2, "quarter": 4}
 _ORDINALS = {"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"}
 
@@ -38,8 +35,7 @@ Reading = tuple[int, int]  # a value, and where its words end
 def find_word_spans(text: str) -> list[Span]:
     """The unsigned cardinal numbers in `text` that are written in English words."""
     spans: list[Span] = []
-    # One byte a character, so offsets carry over; the added space stands before `text[0]`.
-    folded = f" {text} ".encode("ascii", "replace").translate(_FOLD)
+    folded = fold_bytes(text)
     end = 0
     while first := _FIRST_WORD.search(folded, end):
         start, end = first.start(), first.end()
@@ -48,6 +44,12 @@ def find_word_spans(text: str) -> list[Span]:
             spans.append(span)
             end = span[1]
     return spans
+
+
+@functools.lru_cache(maxsize=1)  # several steps in a row ask for the same text
+def fold_bytes(text: str) -> bytes:
+    """One byte a character, so offsets carry over; an added space stands before `text[0]`."""
+    return f" {text} ".encode("ascii", "replace").translate(_FOLD)
 
 
 def _read_number(text: str, start: int) -> Span | None:
@@ -127,7 +129,7 @@ def _with_hundreds(text: str, value: int, end: int) -> Reading:
 def _with_later_groups(text: str, value: int, end: int) -> Reading:
     """Reads on through "two million three thousand and one", but leaves a lone scale word."""
     word, scale_end = _word(text, end)
-    scale = LARGE_SCALES.get(word, 1)
+    scale = _LARGE_SCALES.get(word, 1)
     total = value * scale
     while scale > 1:
         link = _AND.match(text, scale_end)
@@ -135,7 +137,7 @@ def _with_later_groups(text: str, value: int, end: int) -> Reading:
         if not link or not group or _PART_AFTER.match(text, group[1]):
             break
         word, word_end = _word(text, group[1])
-        next_scale = LARGE_SCALES.get(word, 1)
+        next_scale = _LARGE_SCALES.get(word, 1)
         amount = group[0] * next_scale
         if not (100 if link[0] == "," else 1) <= amount < scale:
             break

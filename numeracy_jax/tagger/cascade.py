@@ -17,7 +17,9 @@ from numeracy_jax.models.encoder import EncoderConfig
 from numeracy_jax.models.probabilities import softmax
 from numeracy_jax.numerals.numeral import Numeral
 from numeracy_jax.numerals.scanner import find_numerals
+from numeracy_jax.numerals.settling import SURE, settle
 from numeracy_jax.numerals.types import ALL_TYPES, fold, scheme_types
+from numeracy_jax.parallel.forks import refuse_after_fork
 from numeracy_jax.tagger import quantised
 from numeracy_jax.tagger.language import LanguageCheck
 from numeracy_jax.tagger.lexicon import Lexicon, Stream, Windows
@@ -30,7 +32,10 @@ MANIFEST = "tagger.json"
 _BLOCK = 2048  # texts that are scanned while the models read the block before
 _MOST_NUMERALS = 1 << 14  # that the models are given at once, which bounds memory
 
-Typed = list[tuple[str | None, float | None]]
+_FULL_NAMES = np.array(ALL_TYPES, object)
+
+# Each numeral's type and score in the scheme, and its type among the thirteen if that is sure.
+Typed = list[tuple[str | None, float | None, str | None]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,36 +63,38 @@ def write_cascade(folder: pathlib.Path, manifest: Manifest, quick: Params, caref
 
 class Cascade:
     def __init__(self, folder: pathlib.Path, precision: str = "auto", accelerated: bool = False):
+        refuse_after_fork()
         self._hardware, self._devices = placement(accelerated)
         self._folder, self._dtype = folder, self._hardware.dtype(precision)
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
         require_format(folder, self.manifest.format_version, FORMAT_VERSION)
         self.lexicon = Lexicon(self.manifest.vocabulary)
         self._language = LanguageCheck(self.manifest.vocabulary)
-        self.quick = QuickStage(self._weights("quick"), self._dtype, self._devices)
+        self.quick = QuickStage(self.weights("quick"), self._dtype, self._devices)
 
     @functools.cached_property
     def careful(self) -> CarefulStage:
         config = dataclasses.replace(
             self.manifest.careful, dtype=self._dtype, backend=self._hardware.backend
         )
-        return CarefulStage(self._weights("careful"), config, self._devices)
+        return CarefulStage(self.weights("careful"), config, self._devices)
 
     def __call__(self, texts: Sequence[str], scheme: str = "full") -> list[list[Numeral]]:
+        refuse_after_fork()
         scheme_types(scheme)
         if len(texts) <= _BLOCK:
             numerals, stream = self._scan(texts)
-            return _with_types(numerals, self._types(stream, scheme))
+            return _with_types(texts, numerals, self._types(stream, scheme))
         with concurrent.futures.ThreadPoolExecutor(1) as models:
-            scanned = (self._scan(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK))
-            blocks = [
-                (found, models.submit(self._types, stream, scheme)) for found, stream in scanned
-            ]
-            return [
-                typed_numerals
-                for found, typed in blocks
-                for typed_numerals in _with_types(found, typed.result())
-            ]
+            blocks = []
+            for first in range(0, len(texts), _BLOCK):
+                block = texts[first : first + _BLOCK]
+                numerals, stream = self._scan(block)
+                blocks.append((block, numerals, models.submit(self._types, stream, scheme)))
+            tagged = []
+            for block, numerals, typed in blocks:
+                tagged += _with_types(block, numerals, typed.result())
+            return tagged
 
     def probabilities(self, windows: Windows) -> Float[np.ndarray, "numerals types"]:
         calibration, quick = self.manifest.calibration, self.quick(windows)
@@ -106,20 +113,16 @@ class Cascade:
         typed: Typed = []
         for windows in stream.windows(_MOST_NUMERALS):
             known = ~self._language.is_foreign(windows.ids)
-            types, scores = np.full((2, len(known)), None)
+            types, scores, full_types = np.full((3, len(known)), None)
             if known.any():
-                probabilities = self.probabilities(
-                    Windows(windows.ids[known], windows.marks[known])
-                )
-                probabilities = probabilities @ _folding(scheme)
-                types[known], scores[known] = (
-                    names[probabilities.argmax(1)],
-                    probabilities.max(1).round(3),
-                )
-            typed += zip(types.tolist(), scores.tolist(), strict=True)
+                full = self.probabilities(Windows(windows.ids[known], windows.marks[known]))
+                folded = full @ _folding(scheme)
+                types[known], scores[known] = names[folded.argmax(1)], folded.max(1).round(3)
+                full_types[known] = np.where(full.max(1) >= SURE, _FULL_NAMES[full.argmax(1)], None)
+            typed += zip(types.tolist(), scores.tolist(), full_types.tolist(), strict=True)
         return typed
 
-    def _weights(self, stage: str) -> Params:
+    def weights(self, stage: str) -> Params:
         stored = (self._folder / f"{stage}.safetensors").read_bytes()  # it may be in a bucket
         return quantised.restore(safetensors.numpy.load(stored))
 
@@ -134,9 +137,14 @@ def _folding(scheme: str) -> Float[np.ndarray, "types classes"]:
     return np.array([[fold(kind, scheme) == name for name in classes] for kind in ALL_TYPES], float)
 
 
-def _with_types(numerals: list[list[Numeral]], typed: Typed) -> list[list[Numeral]]:
-    each = iter(typed)
-    return [
-        [Numeral(n.text, n.start, n.end, n.value, n.scaled, n.unit, *next(each)) for n in in_text]
-        for in_text in numerals
-    ]
+def _with_types(
+    texts: Sequence[str], numerals: list[list[Numeral]], typed: Typed
+) -> list[list[Numeral]]:
+    each, tagged = iter(typed), []
+    for text, found in zip(texts, numerals, strict=True):
+        in_text = []
+        for n, (number_type, score, full_type) in zip(found, each, strict=False):
+            numeral = Numeral(n.text, n.start, n.end, n.value, n.scaled, n.unit, number_type, score)
+            in_text.append(settle(text, numeral, full_type))
+        tagged.append(in_text)
+    return tagged

@@ -27,7 +27,7 @@ REACH = 12  # tokens that the tagger reads on each side of a numeral
 
 _FOREIGN_LETTERS = r"[^\W\d_\x00-\u03ff\u1e00-\u214f]+|[\u0370-\u03ff]{3,}"  # μ and Ω are units
 _WORD_PARTS = re.compile(rf"({_FOREIGN_LETTERS})|([a-z0-9\xdf-\u02af]+|\S)")
-_STRAIGHT = str.maketrans("‘’“”–−", "''\"\"--")
+_STRAIGHT = str.maketrans("‘’“”–−∼", "''\"\"--~")
 _NEAR = 200  # characters: the model never looks further from a numeral
 _CACHE_SIZE = 200_000
 _YEARS = {range(1000, 2000): "1648", range(2000, 2100): "2013"}  # the vocabulary has only some
@@ -117,6 +117,7 @@ class Lexicon:
 
 class _WordCache(dict[str, tuple[int, ...]]):
     def __init__(self, index: dict[str, int]):
+        self._index = index
         self._pieces = models.WordPiece(index, unk_token=SPECIALS[UNKNOWN])
         self._normalizer = normalizers.Sequence([normalizers.NFKD(), normalizers.StripAccents()])
 
@@ -127,7 +128,10 @@ class _WordCache(dict[str, tuple[int, ...]]):
             plain = self._normalizer.normalize_str(whole).translate(_STRAIGHT)
         ids: list[int] = []
         for foreign, part in _WORD_PARTS.findall(plain):
-            ids += [FOREIGN] if foreign else [piece.id for piece in self._pieces.tokenize(part)]
+            if foreign or part in self._index:
+                ids.append(FOREIGN if foreign else self._index[part])
+            else:
+                ids += [piece.id for piece in self._pieces.tokenize(part)]
         if len(self) >= _CACHE_SIZE:
             self.clear()
         self[word] = pieces = tuple(ids)

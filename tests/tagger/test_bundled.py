@@ -66,10 +66,17 @@ def test_other_languages_get_values_but_no_types(text):
     assert all(n.value and n.type is None and n.score is None for n in numerals)
 
 
-@pytest.mark.parametrize("given", [{"text": "won 5"}, ["a 5", float("nan")], None])
-def test_what_is_not_text_is_refused(given):
-    with pytest.raises(numeracy_jax.NumeracyError):
-        numeracy_jax.tag(given)
+@pytest.mark.parametrize(
+    ("text", "scaled", "unit"),
+    [
+        ("The museum drew 2m schoolboys last year.", 2_000_000, None),
+        ("The fence is 2m high.", None, "m"),
+    ],
+)
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_type_settles_a_letter_after_a_number(text, scaled, unit, scheme):
+    numeral = numeracy_jax.tag(text, scheme)[0]
+    assert (numeral.scaled, numeral.unit) == (scaled, unit)
 
 
 def test_foreign_names_in_english_text_are_no_obstacle():

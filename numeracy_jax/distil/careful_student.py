@@ -69,17 +69,15 @@ def train_careful_stage(
         return optax.softmax_cross_entropy(outputs["logits"], beliefs).sum(), beliefs.sum()
 
     def validate(params: Params) -> tuple[float, dict[str, Any]]:
-        stage = CarefulStage(quantised.restore(quantised.quantise(params)), config)
-        guesses = stage(next(validation.stream.windows())).argmax(1)
-        right = validation.beliefs[np.arange(len(guesses)), guesses].sum()
-        accuracy = float(100 * right / validation.beliefs.sum())
-        return accuracy, {"accuracy": accuracy}
+        rounded = quantised.restore(quantised.quantise(params))
+        return validation.accuracy(CarefulStage(rounded, config, jax.local_devices()))
 
     epochs = [list(_examples(varied(dataset, lexicon, random))) for _ in range(settings.epochs)]
     borders = itertools.pairwise(itertools.accumulate(map(len, epochs), initial=0))
     store = ExampleStore(itertools.chain.from_iterable(epochs))
     plan = plan_training(store, [np.arange(*border) for border in borders], settings.batch_size, 0)
-    return jax.device_get(Trainer(loss, validate, plan, settings, 0, workdir).train(params).params)
+    trainer = Trainer(loss, validate, plan, settings, 0, workdir, config.dtype)
+    return jax.device_get(trainer.train(params).params)
 
 
 def _examples(dataset: SoftLabelled) -> Iterator[Example]:

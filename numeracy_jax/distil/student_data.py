@@ -2,23 +2,26 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from jaxtyping import Float
 
 from numeracy_jax.data.labelled_texts import LabelledText
-from numeracy_jax.distil.teacher_labels import Beliefs
+from numeracy_jax.distil.teacher_labels import Belief, Beliefs
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import ALL_TYPES
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 from numeracy_jax.tagger import lexicon as tokens
-from numeracy_jax.tagger.lexicon import END, Lexicon, Stream
+from numeracy_jax.tagger.cascade import Cascade
+from numeracy_jax.tagger.lexicon import END, Lexicon, Stream, Windows
+from numeracy_jax.tagger.stages import Logits
 
 _WORDS = "two three four five six seven eight nine ten eleven twelve"
 _UNITS = """km cm mm nm kg mg ml ft mph kw mw kv hz khz mhz ghz gb mb kb rpm psi db lb lbs oz tons
     tonnes metres meters miles inches acres hectares litres liters gallons grams kilograms volts
     watts kelvin celsius degrees knots calories pixels bytes"""
+_AT_ONCE = 1 << 14  # numerals
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +32,13 @@ class SoftLabelled:
     def __add__(self, other: "SoftLabelled") -> "SoftLabelled":
         stream = Stream(*map(np.concatenate, zip(self.stream, other.stream, strict=True)))
         return SoftLabelled(stream, np.concatenate([self.beliefs, other.beliefs]))
+
+    def accuracy(self, stage: Callable[[Windows], Logits]) -> tuple[float, dict[str, float]]:
+        """The stage's score on these numerals, as a trainer's validation reports it."""
+        guesses = stage(next(self.stream.windows())).argmax(1)
+        right = self.beliefs[np.arange(len(guesses)), guesses].sum()
+        accuracy = float(100 * right / self.beliefs.sum())
+        return accuracy, {"accuracy": accuracy}
 
 
 def make_vocabulary(
@@ -47,21 +57,33 @@ def make_vocabulary(
     return list(vectors), np.stack(list(vectors.values()))
 
 
-def taught(lexicon: Lexicon, texts: Sequence[str], beliefs: Beliefs) -> SoftLabelled:
-    return SoftLabelled(lexicon.read(texts, [find_numerals(text) for text in texts]), beliefs)
+def taught(
+    lexicon: Lexicon, texts: Sequence[str], labels: Sequence[Sequence[Belief]]
+) -> SoftLabelled:
+    """Each numeral takes the first belief that it overlaps."""
+    numerals = [find_numerals(text) for text in texts]
+    rows = []
+    for found, beliefs in zip(numerals, labels, strict=True):
+        for numeral in found:
+            overlapping = (b for b in beliefs if b.start < numeral.end and numeral.start < b.end)
+            belief = next(overlapping, None)
+            rows.append(belief.probabilities if belief else np.zeros(len(ALL_TYPES)))
+    return SoftLabelled(lexicon.read(texts, numerals), np.array(rows, np.float32))
+
+
+def taught_by_cascade(cascade: Cascade, texts: Sequence[str]) -> SoftLabelled:
+    stream = cascade.lexicon.read(texts, [find_numerals(text) for text in texts])
+    beliefs = [cascade.probabilities(windows) for windows in stream.windows(_AT_ONCE)]
+    return SoftLabelled(stream, np.concatenate(beliefs).astype(np.float32))
 
 
 def labelled(lexicon: Lexicon, records: Sequence[LabelledText]) -> SoftLabelled:
-    rows = []
-    for record in records:
-        for n in find_numerals(record.text):
-            found = [
-                label.type
-                for label in record.numerals
-                if label.start < n.end and n.start < label.end
-            ]
-            rows.append([[kind] == found[:1] for kind in ALL_TYPES])
-    return taught(lexicon, [record.text for record in records], np.array(rows, np.float32))
+    certain = dict(zip(ALL_TYPES, np.eye(len(ALL_TYPES)), strict=True))
+    labels = [
+        [Belief(start, end, certain[kind]) for start, end, kind in record.numerals]
+        for record in records
+    ]
+    return taught(lexicon, [record.text for record in records], labels)
 
 
 def varied(dataset: SoftLabelled, lexicon: Lexicon, random: np.random.Generator) -> SoftLabelled:

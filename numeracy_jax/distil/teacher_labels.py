@@ -2,8 +2,8 @@
 
 import hashlib
 import io
-import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import tqdm
@@ -19,22 +19,38 @@ Beliefs = Float[np.ndarray, "numerals types"]
 SHARD = 4096  # texts
 
 
-def label_all(teacher: Predictor, texts: Sequence[str], folder: epath.Path) -> Beliefs:
-    shards = tqdm.trange(math.ceil(len(texts) / SHARD), desc="label", unit="shard")
-    return np.concatenate([label_shard(teacher, texts, shard, folder) for shard in shards])
+class Belief(NamedTuple):
+    """The probability of each type, for the numeral at `start:end`."""
+
+    start: int
+    end: int
+    probabilities: Float[np.ndarray, " types"]
 
 
-def label_shard(
-    teacher: Predictor, texts: Sequence[str], shard: int, folder: epath.Path
-) -> Beliefs:
-    shard_texts = texts[shard * SHARD : (shard + 1) * SHARD]
-    file = folder / f"{hashlib.sha256(repr(shard_texts).encode()).hexdigest()[:16]}.npy"
+def label_all(teacher: Predictor, texts: Sequence[str], folder: epath.Path) -> list[list[Belief]]:
+    """Each text's beliefs. `folder` must be this teacher's alone."""
+    labels: list[list[Belief]] = []
+    for first in tqdm.trange(0, len(texts), SHARD, desc="label", unit="shard"):
+        labels += _label_shard(teacher, texts[first : first + SHARD], folder)
+    return labels
+
+
+def _label_shard(
+    teacher: Predictor, texts: Sequence[str], folder: epath.Path
+) -> list[list[Belief]]:
+    file = folder / f"{hashlib.sha256(repr(texts).encode()).hexdigest()[:16]}.npy"
     if not file.exists():
-        found = (
-            n for p in teacher.stream(shard_texts, top_k=len(ALL_TYPES)) for n in p["numerals"]
-        )
-        beliefs = np.array([[n["types"][kind] for kind in ALL_TYPES] for n in found], np.float32)
+        rows = []
+        for index, prediction in enumerate(teacher.stream(texts, top_k=len(ALL_TYPES))):
+            for numeral in prediction["numerals"]:
+                probabilities = [numeral["types"][kind] for kind in ALL_TYPES]
+                rows.append([index, numeral["start"], numeral["end"], *probabilities])
         folder.mkdir(parents=True, exist_ok=True)
         with atomic_output(file) as stream:
-            np.save(stream, beliefs)
-    return np.load(io.BytesIO(file.read_bytes()))
+            np.save(stream, np.array(rows, np.float64))
+
+    labels: list[list[Belief]] = [[] for _ in texts]
+    for row in np.load(io.BytesIO(file.read_bytes())):
+        index, start, end = map(int, row[:3])
+        labels[index].append(Belief(start, end, row[3:]))
+    return labels

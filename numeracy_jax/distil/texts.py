@@ -1,4 +1,4 @@
-"""The text that the bundled tagger may learn from: the sample, SQuAD and titles, less test text."""
+"""The text that the bundled tagger may learn from, less everything that it is tested on."""
 
 import dataclasses
 import hashlib
@@ -12,8 +12,12 @@ from numeracy_jax.data.labels import squad_splits
 from numeracy_jax.data.questions import squad_articles
 from numeracy_jax.data.sentences import sentence_spans
 from numeracy_jax.data.titles import TITLES, Title, template
+from numeracy_jax.distil.written import written_sentences
 from numeracy_jax.formats.rows import read_rows
 from numeracy_jax.numerals.scanner import find_numerals
+
+GATHERED = ("sample", "squad", "titles")
+WRITTEN = ("written",)
 
 _VALIDATION_ONE_IN = 8  # of the labelled training titles, which come without a validation split
 _EASY_ONE_IN = 3  # of the texts whose numerals all look like years
@@ -26,10 +30,8 @@ class TaggerData:
     labelled: dict[tuple[str, str], list[LabelledText]]  # by source and split
     unlabelled: list[str]
 
-    def split(self, name: str) -> list[LabelledText]:
-        return [
-            text for (_, split), texts in self.labelled.items() if split == name for text in texts
-        ]
+    def split(self, name: str, sources: Sequence[str] = GATHERED) -> list[LabelledText]:
+        return [text for source in sources for text in self.labelled.get((source, name), [])]
 
 
 def gather_tagger_data(squad_path: str, title_paths: Sequence[str]) -> TaggerData:
@@ -39,6 +41,7 @@ def gather_tagger_data(squad_path: str, title_paths: Sequence[str]) -> TaggerDat
         "sample": LABELLED_TEXTS.read(SAMPLE),
         "squad": LABELLED_TEXTS.read(squad_path),
         "titles": list(_labelled_titles([entry.record.text for entry in titles], unseen)),
+        "written": list(written_sentences()),
     }
     entries = [(name, e) for name, read in sources.items() for e in read if e.record.numerals]
     unseen |= {template(entry.record.text) for _, entry in entries if entry.split != "train"}

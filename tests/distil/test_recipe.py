@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -6,7 +7,10 @@ import pytest
 from numeracy_jax import find_numerals
 from numeracy_jax.distil import texts as tagger_data
 from numeracy_jax.distil.calibration import calibrate
+from numeracy_jax.distil.fingerprint import step_folder
 from numeracy_jax.distil.recipe import Recipe, distil
+from numeracy_jax.distil.students import Student
+from numeracy_jax.distil.written import written_sentences
 from numeracy_jax.inference.loading import load_tagger
 from numeracy_jax.models.probabilities import softmax
 from numeracy_jax.tagger import quantised
@@ -40,11 +44,30 @@ def test_no_held_out_text_or_its_near_duplicate_is_learned_from(sources):
 
 def test_the_whole_recipe_gives_a_tagger_that_has_learned(sources, tiny_encoder, tmp_path):
     teacher = {"encoder": tiny_encoder, "train.max_steps": 2}
-    recipe = Recipe(teacher, tiny_encoder, quick_epochs=6, careful=TrainSettings(1, max_steps=2))
+    quick, brief = dataclasses.replace(Recipe.quick, epochs=6), TrainSettings(1, max_steps=2)
+    recipe = Recipe(teacher, tiny_encoder, quick, brief, brief, brief, written_copies=1)
     scores = distil(*sources, tmp_path / "work", recipe)
     assert scores["sample test"]["accuracy"] > 50  # the commonest type has under 30%
     [[numeral]] = load_tagger(str(tmp_path / "work" / "tagger"))(["It opened in 1987."])
     assert numeral.type == "YEAR"
+
+
+def test_a_step_has_another_folder_when_anything_that_it_reads_changes(tmp_path):
+    def folder(weight=0.0, rate=1e-3, text="a"):
+        student = Student({"word": np.full(3, weight)}, None, TrainSettings(learning_rate=rate))
+        return step_folder(tmp_path, "quick", student, [text])
+
+    assert folder() == folder()
+    assert len({folder(), folder(weight=1.0), folder(rate=2e-3), folder(text="b")}) == 4
+
+
+def test_written_sentences_label_whole_numerals_and_keep_a_pattern_in_one_split():
+    entries = list(written_sentences())
+    for record, _, _ in entries:
+        numerals = find_numerals(record.text)
+        for start, end, _ in record.numerals:
+            assert any(n.start <= start and end <= n.end for n in numerals), record.text
+    assert len({(e.group, e.split) for e in entries}) == len({e.group for e in entries}) > 150
 
 
 def test_a_window_holds_its_own_text_only():

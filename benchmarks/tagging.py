@@ -1,4 +1,4 @@
-"""Times `numeracy tag` beside spaCy's entity recogniser, whole process against whole process.
+"""Times `numeracy tag` and `extract` beside spaCy's entity recogniser, as whole processes.
 
 python -m benchmarks.tagging TITLES [--spacy_python PYTHON]
 """
@@ -18,6 +18,7 @@ from benchmarks.processes import measure
 from numeracy_jax.formats.rows import read_rows
 
 TAG = [sys.executable, "-m", "numeracy_jax.main", "tag"]
+EXTRACT = [*TAG[:-1], "extract"]
 SENTENCE = "The league announced on October 16, 2012, that the stadium seats 68,500 fans."
 SPACY = """
 import json, sys, spacy
@@ -52,6 +53,7 @@ def main() -> None:
         file = pathlib.Path(scratch, "titles.txt")
         file.write_text("\n".join(titles))
         time_file(f"{len(titles)} titles", [*TAG, str(file)], len(titles))
+        time_file(f"{len(titles)} titles, extract", [*EXTRACT, str(file)], len(titles))
         if flags.spacy_python:
             cores = str(len(os.sched_getaffinity(0)))
             time_file("spaCy", [flags.spacy_python, "-c", SPACY, str(file), cores], len(titles))
@@ -59,6 +61,7 @@ def main() -> None:
         time_file("600,000 titles", [*TAG, str(file), f"--output={os.devnull}"], 600_000)
         file.write_text(" ".join(itertools.islice(itertools.cycle(titles), 600_000))[: 10**7])
         time_file("a 10 MB line", [*TAG, str(file)], 1)
+        time_file("a 10 MB line, extract", [*EXTRACT, str(file)], 1)
 
     numeracy_jax.tag(titles[-50:])
     calls = []

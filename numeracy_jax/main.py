@@ -1,5 +1,6 @@
 """Numbers in text: find and type them, predict them, and answer questions about them.
 
+  numeracy extract [FILE ...]               find every quantity: value, unit, range and bound
   numeracy tag [FILE ...]                   type every numeral
   numeracy train --config=configs/jem.py[:preset] [--config.key=value ...] [--workdir=DIR]
   numeracy sweep --config=... --vary=...    many runs, side by side
@@ -29,6 +30,7 @@ from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.training.compilation_cache import cache_compilations
 
 COMMANDS = (
+    "extract",
     "tag",
     "train",
     "plan",

@@ -50,7 +50,7 @@ def _chunks(pairs: Iterator[tuple[Row, str]], size: int, may_pause: bool) -> Ite
             characters += sum(map(len, map(str, pair[0].fields.values())))  # all of it is held
             chunk.append(pair)
             is_full = len(chunk) == size or characters > _CHUNK_CHARACTERS
-            if is_full or (may_pause and _would_wait()):
+            if is_full or (may_pause and would_wait()):
                 yield chunk
                 chunk, characters = [], 0
     except NumeracyError:
@@ -83,7 +83,7 @@ def with_progress(chunks: Iterable[Chunk], output: Output) -> Iterator[Chunk]:
             bar.update(len(chunk))
 
 
-def _would_wait() -> bool:
+def would_wait() -> bool:
     """Whether standard input has paused, as it does for someone who is typing."""
     with contextlib.suppress(OSError, ValueError):  # not a real file, or a pipe on Windows
         return not select.select([sys.stdin], [], [], 0)[0]

@@ -3,9 +3,11 @@
 Finds, parses and types every numeral in the files, or in standard input.
 """
 
+import functools
+
 from absl import flags
 
-from numeracy_jax.commands.annotate import add_flags, annotate
+from numeracy_jax.commands.annotate import add_flags, annotate, is_accelerated
 from numeracy_jax.commands.options import Options
 from numeracy_jax.formats.writers.result import Spans
 from numeracy_jax.numerals.numeral import Numeral, Tagger
@@ -20,10 +22,11 @@ def run(arguments: list[str]) -> None:
     options.add(flags.DEFINE_string, "model", None, "A NuER model, in place of the bundled one.")
     add_flags(options, NUMERALS)
     paths = options.parse(arguments)
-
-    def load() -> Tagger:
-        from numeracy_jax.inference.loading import load_tagger
-
-        return load_tagger(options.model or "", scheme=options.scheme)
-
+    load = functools.partial(_load, options.model or "", options.scheme, is_accelerated(options))
     annotate(options, paths, NUMERALS, load, options.model)
+
+
+def _load(model: str, scheme: str, accelerated: bool) -> Tagger:
+    from numeracy_jax.inference.loading import load_tagger
+
+    return load_tagger(model, scheme=scheme, accelerated=accelerated)

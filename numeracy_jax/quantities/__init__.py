@@ -1,0 +1,1 @@
+"""From typed numerals to whole quantities, in plain Python."""

@@ -13,6 +13,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+for platform in macos windows; do
+  "$uv" pip compile --quiet --python="$python" --python-platform="$platform" "$root/requirements.txt" >/dev/null
+done
+
 if [[ $# -eq 0 ]]; then
   # From a copy, since an old build/ or egg-info would supply files that pyproject.toml forgets.
   mkdir source

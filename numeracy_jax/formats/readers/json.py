@@ -50,7 +50,7 @@ def _read_lines(lines: Iterator[str], source: str, columns: Columns) -> Iterator
     for number, line in enumerate(lines, 1):
         try:
             value = decode(line)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             if line.isspace():
                 continue
             try:

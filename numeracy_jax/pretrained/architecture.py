@@ -1,43 +1,27 @@
-"""Reads an encoder's shape from a Hugging Face config.json."""
+"""The encoder families: for each, how Hugging Face describes its shape and names its weights."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.encoder import EncoderConfig
 
-# Each family's prefix in weight names, and in transformers' class names.
-FAMILIES = {
-    "bert": ("bert", "Bert"),
-    "roberta": ("roberta", "Roberta"),
-    "xlm-roberta": ("roberta", "XLMRoberta"),
-    "distilbert": ("distilbert", "DistilBert"),
-}
-
-_ASSUMED = {
-    "hidden_act": "gelu",
-    "activation": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
-}
+Described = dict[str, Any]  # a config.json
 
 
-def read_architecture(described: dict[str, Any], source: str) -> EncoderConfig:
-    family = described.get("model_type")
-    if family not in FAMILIES:
-        raise NumeracyError(
-            f"{source}: unsupported architecture {family!r}; supported are {', '.join(FAMILIES)}"
-        )
-    for key, value in _ASSUMED.items():
-        if described.get(key, value) != value:
-            raise NumeracyError(f"{source}: unsupported {key} {described[key]!r}")
-    try:
-        return _distilbert(described) if family == "distilbert" else _bert(described)
-    except KeyError as key:
-        raise NumeracyError(f"{source}: config.json has no {key}") from key
+class Family(NamedTuple):
+    """All that is particular to one `model_type`, among those that `models.encoder` can run."""
+
+    prefix: str  # of its tensors' names, in a model with a head
+    class_name: str  # with which transformers' classes begin
+    read_config: Callable[[Described], EncoderConfig]
+    embeddings: dict[str, str]  # each of our modules, by the name of its tensors
+    layer_stack: str  # what comes before a layer's number
+    layer: dict[str, str]
 
 
-def _bert(described: dict[str, Any]) -> EncoderConfig:
-    is_roberta = described["model_type"] != "bert"
+def _read_bert(described: Described, counts_after_padding: bool = False) -> EncoderConfig:
     return EncoderConfig(
         vocab_size=described["vocab_size"],
         width=described["hidden_size"],
@@ -45,13 +29,13 @@ def _bert(described: dict[str, Any]) -> EncoderConfig:
         heads=described["num_attention_heads"],
         feed_forward_width=described["intermediate_size"],
         positions=described["max_position_embeddings"],
-        first_position=described.get("pad_token_id", 1) + 1 if is_roberta else 0,
+        first_position=described.get("pad_token_id", 1) + 1 if counts_after_padding else 0,
         sides=described.get("type_vocab_size", 2),
         norm_epsilon=described.get("layer_norm_eps", 1e-12),
     )
 
 
-def _distilbert(described: dict[str, Any]) -> EncoderConfig:
+def _read_distilbert(described: Described) -> EncoderConfig:
     return EncoderConfig(
         vocab_size=described["vocab_size"],
         width=described["dim"],
@@ -61,3 +45,79 @@ def _distilbert(described: dict[str, Any]) -> EncoderConfig:
         positions=described["max_position_embeddings"],
         sides=0,
     )
+
+
+_BERT = Family(
+    prefix="bert",
+    class_name="Bert",
+    read_config=_read_bert,
+    embeddings={
+        "word": "embeddings.word_embeddings.weight",
+        "position": "embeddings.position_embeddings.weight",
+        "side": "embeddings.token_type_embeddings.weight",
+        "entity": "embeddings.entity_embeddings.weight",
+        "norm": "embeddings.LayerNorm",
+    },
+    layer_stack="encoder.layer",
+    layer={
+        "query": "attention.self.query",
+        "key": "attention.self.key",
+        "value": "attention.self.value",
+        "attention_output": "attention.output.dense",
+        "attention_norm": "attention.output.LayerNorm",
+        "expand": "intermediate.dense",
+        "contract": "output.dense",
+        "output_norm": "output.LayerNorm",
+    },
+)
+_ROBERTA = _BERT._replace(
+    prefix="roberta",
+    class_name="Roberta",
+    read_config=functools.partial(_read_bert, counts_after_padding=True),
+)
+_DISTILBERT = _BERT._replace(
+    prefix="distilbert",
+    class_name="DistilBert",
+    read_config=_read_distilbert,
+    layer_stack="transformer.layer",
+    layer={
+        "query": "attention.q_lin",
+        "key": "attention.k_lin",
+        "value": "attention.v_lin",
+        "attention_output": "attention.out_lin",
+        "attention_norm": "sa_layer_norm",
+        "expand": "ffn.lin1",
+        "contract": "ffn.lin2",
+        "output_norm": "output_layer_norm",
+    },
+)
+
+FAMILIES = {
+    "bert": _BERT,
+    "roberta": _ROBERTA,
+    "xlm-roberta": _ROBERTA._replace(class_name="XLMRoberta"),
+    "distilbert": _DISTILBERT,
+}
+
+# What the encoder computes, where a config.json could ask for something else.
+_ASSUMED = {
+    "hidden_act": "gelu",
+    "activation": "gelu",
+    "position_embedding_type": "absolute",
+    "is_decoder": False,
+}
+
+
+def read_architecture(described: Described, source: str) -> EncoderConfig:
+    family = described.get("model_type")
+    if family not in FAMILIES:
+        raise NumeracyError(
+            f"{source}: unsupported architecture {family!r}; supported are {', '.join(FAMILIES)}"
+        )
+    for key, value in _ASSUMED.items():
+        if described.get(key, value) != value:
+            raise NumeracyError(f"{source}: unsupported {key} {described[key]!r}")
+    try:
+        return FAMILIES[family].read_config(described)
+    except KeyError as key:
+        raise NumeracyError(f"{source}: config.json has no {key}") from key

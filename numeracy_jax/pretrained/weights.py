@@ -15,42 +15,19 @@ from numeracy_jax.pretrained.architecture import FAMILIES
 
 Tensors = dict[str, np.ndarray]
 
-_EMBEDDINGS = {
-    "word": "word_embeddings.weight",
-    "position": "position_embeddings.weight",
-    "side": "token_type_embeddings.weight",
-    "entity": "entity_embeddings.weight",
-    "norm": "LayerNorm",
-}
-_LAYER = {  # ours: (BERT's and RoBERTa's, DistilBERT's)
-    "query": ("attention.self.query", "attention.q_lin"),
-    "key": ("attention.self.key", "attention.k_lin"),
-    "value": ("attention.self.value", "attention.v_lin"),
-    "attention_output": ("attention.output.dense", "attention.out_lin"),
-    "attention_norm": ("attention.output.LayerNorm", "sa_layer_norm"),
-    "expand": ("intermediate.dense", "ffn.lin1"),
-    "contract": ("output.dense", "ffn.lin2"),
-    "output_norm": ("output.LayerNorm", "output_layer_norm"),
-}
 _LEAVES = {"kernel": "weight", "scale": "weight"}
 _FLOATS = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": jnp.bfloat16}
 
 
 def tensor_name(path: tuple[str, ...], family: str) -> str:
     """What Hugging Face calls the parameter at `path`. Heads keep their own names."""
-    prefix, is_distilled = FAMILIES[family][0], family == "distilbert"
+    names = FAMILIES[family]
     match [_LEAVES.get(part, part) for part in path]:
         case ["encoder", "embeddings", table, *leaf]:
-            parts = [prefix, "embeddings", _EMBEDDINGS[table], *leaf]
-        case ["encoder", layer, module, leaf_name]:
-            stack = "transformer" if is_distilled else "encoder"
-            parts = [
-                prefix,
-                stack,
-                layer.replace("_", "."),
-                _LAYER[module][is_distilled],
-                leaf_name,
-            ]
+            parts = [names.prefix, names.embeddings[table], *leaf]
+        case ["encoder", layer, module, *leaf]:
+            number = layer.removeprefix("layer_")
+            parts = [names.prefix, names.layer_stack, number, names.layer[module], *leaf]
         case head:
             parts = head
     return ".".join(parts)
@@ -66,7 +43,7 @@ def to_tensors(params: Params, family: str) -> Tensors:
 
 def from_tensors(tensors: Tensors, shapes: Params, family: str, source: str) -> Params:
     """Fills a tree of `shapes`. Tensors that it has no place for, such as a pooler, are left."""
-    prefix = FAMILIES[family][0] + "."
+    prefix = FAMILIES[family].prefix + "."
     tensors = {_modern(name).removeprefix(prefix): value for name, value in tensors.items()}
     params = {}
     for path, wanted in traverse_util.flatten_dict(shapes).items():

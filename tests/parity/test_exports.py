@@ -106,7 +106,7 @@ def test_jem_runs_as_the_docs_say_and_needs_its_table(tmp_path, family):
     blocks = re.findall(r"```python\n(.*?)```", DOCS.read_text(), re.DOTALL)
     (code,) = (block for block in blocks if "inputs_embeds" in block)
     if family != "bert":
-        prefix, class_name = FAMILIES[family]
+        prefix, class_name = FAMILIES[family].prefix, FAMILIES[family].class_name
         code = code.replace("Bert", class_name).replace('"bert.', f'"{prefix}.')
         code = re.sub("token_type_ids=.*", "", code)
     names = {"folder": folder, "question": QUESTION, "context": CONTEXT}

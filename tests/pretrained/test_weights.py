@@ -43,7 +43,9 @@ def test_hidden_states_match_those_stored_from_transformers(family, packed):
 def test_written_weights_are_those_that_were_read(family, tmp_path):
     tensors, folder = tensors_of(family), epath.Path(tmp_path)
     weights.write_tensors(weights.to_tensors(load(tensors, family)[1], family), folder)
-    expected = {f"{FAMILIES[family][0]}.{n}": x for n, x in tensors.items() if "pooler" not in n}
+    expected = {
+        f"{FAMILIES[family].prefix}.{n}": x for n, x in tensors.items() if "pooler" not in n
+    }
     np.testing.assert_equal(weights.read_tensors(folder), expected)
 
 

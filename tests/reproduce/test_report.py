@@ -15,7 +15,6 @@ from numeracy_jax.reproduce.report.claims import OUR_CLAIMS, PAPERS_CLAIMS
 from numeracy_jax.reproduce.report.html import to_html
 from numeracy_jax.reproduce.report.markdown import to_markdown
 from numeracy_jax.reproduce.report.sections import compose
-from numeracy_jax.reproduce.report.svg import draw
 from numeracy_jax.reproduce.suite import SUITE
 from numeracy_jax.reproduce.summary import Summary, pack
 from numeracy_jax.tasks.task import Outcome
@@ -149,6 +148,6 @@ def test_the_data_and_the_config_cannot_write_markup():
 
 @pytest.mark.parametrize("curve", [[(1, 0.0)], [(3, 50.0), (6, 50.0)], [(1, 7.3), (9000, 0.01)]])
 def test_a_curve_stays_inside_its_picture(curve):
-    dots = re.findall(r'cx="(.*?)" cy="(.*?)"', draw(Chart("Loss", {"row": curve})))
+    dots = re.findall(r'cx="(.*?)" cy="(.*?)"', to_html([Chart("Loss", {"row": curve})]))
     assert len(dots) == len(curve)
     assert all(0 < float(x) < 480 and 0 < float(y) < 230 for x, y in dots)

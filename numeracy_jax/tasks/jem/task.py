@@ -22,7 +22,7 @@ from numeracy_jax.tasks.jem.clues import CLASSES, Clues
 from numeracy_jax.tasks.jem.decoding import best_answers
 from numeracy_jax.tasks.jem.head import SpanFinder
 from numeracy_jax.tasks.jem.metrics import first_new_number, score_answers
-from numeracy_jax.tasks.jem.passage import Passage
+from numeracy_jax.tasks.jem.passage import Passage, counted
 from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
 
 _log = logging.getLogger(__name__)
@@ -39,6 +39,7 @@ class JemSettings:
     context: Literal["paragraph", "sentence"] = "paragraph"
     answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
     read: Literal["all", "numeral_sentences"] = "all"  # of the context
+    word_numerals: bool = True  # "twelve" too makes a sentence worth reading; training settles it
     word_clues: bool = False  # mark where the context has the question's words
     value_clues: bool = False  # mark each numeral's magnitude and rank
     answer_type: bool = False  # predict the answer's type, and favour numerals of it
@@ -110,31 +111,37 @@ class Jem(Task[Question, JemSettings]):
     def fit(self, train: list[Question], pretrain: list[Question]) -> Self:
         """Where answers are single numerals, a span from one numeral to another is a sure miss."""
         answers, read = self.settings.answers, self.settings.read
-        singles = sum(len(find_numerals(record.answers[0].text)) == 1 for record in train)
+        numerals = [find_numerals(record.answers[0].text) for record in train]
+        singles = sum(len(found) == 1 for found in numerals)
         are_numerals = singles >= _NEARLY_ALL * len(train)
         if answers == "auto":
             answers = "numeral" if are_numerals else "span"
         if read == "numeral_sentences" and not are_numerals:
             _log.info("Reading whole contexts, since not all the answers are numerals.")
             read = "all"
-        return self.with_settings(answers=answers, read=read)
+        in_digits = sum(bool(counted(found, with_words=False)) for found in numerals)
+        word_numerals = in_digits < _NEARLY_ALL * len(train)
+        return self.with_settings(answers=answers, read=read, word_numerals=word_numerals)
 
     def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
         # The tagger reads every text whole. Our labels would show which sentence has the answer.
         texts = list(dict.fromkeys(text for r in records for text in (r.question, r.context)))
         tokenised = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
         passages = dict(zip(texts, tokenised, strict=True))
+        with_words = self.settings.word_numerals
 
         @functools.cache  # several questions share a context
         def read(text: str, is_whole: bool) -> _Read:
-            passage = passages[text] if is_whole else passages[text].numeral_sentences()
+            passage = passages[text]
+            if not is_whole:
+                passage = passage.numeral_sentences(with_words)
             has_clues = self.settings.word_clues or self.settings.value_clues
             return _Read(passage, self._entities(passage), Clues(passage) if has_clues else None)
 
         for record in records:
             is_whole = self.settings.read == "all"
             if training and not is_whole:  # pretraining has answers of all kinds
-                is_whole = not find_numerals(record.answers[0].text)
+                is_whole = not counted(find_numerals(record.answers[0].text), with_words)
             question, context = read(record.question, True), read(record.context, is_whole)
             yield list(self._examples(record, question, context))
 

@@ -198,3 +198,11 @@ def test_whole_contexts_are_read_unless_the_answers_are_numerals(backbone, answe
     task = jem(backbone, read="numeral_sentences")
     assert task.fit([asking_for(answer, PROSE)], []).settings.read == read
     assert (task.settings.read, task.settings.answers) == ("numeral_sentences", "auto")
+
+
+@pytest.mark.parametrize(("answer", "reads_words"), [("12", False), ("nine", True)])
+def test_numerals_in_words_are_read_if_answers_are_in_words(backbone, answer, reads_words):
+    record = asking_for(answer, "It had 12 mills. The end. It had nine.")
+    task = jem(backbone, read="numeral_sentences").fit([record], [])
+    [expected] = backbone.tokenizer.ids(["It had 12 mills." + " It had nine." * reads_words])
+    assert context_read(task, record) == expected

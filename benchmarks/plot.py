@@ -16,16 +16,16 @@ def main(source: str, target: str) -> None:
     titled = itertools.groupby(
         results, lambda r: f"{r['workload']}, {r['hardware']['precision']}: {r['work']}"
     )
-    panels = {title: list(own) for title, own in titled}
+    panels = {title: list(panel) for title, panel in titled}
     plt.rcParams.update(
         {"svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
     )
     rows = len(panels) // 2
     figure, grid = plt.subplots(rows, 2, figsize=(8, 1.7 * rows), layout="constrained")
-    for axes, (title, own) in zip(grid.flat, panels.items(), strict=True):
-        colours = ["#1f6feb" if result["way"] == "ours" else "#9aa4b2" for result in own]
+    for axes, (title, panel) in zip(grid.flat, panels.items(), strict=True):
+        colours = ["#1f6feb" if result["way"] == "ours" else "#9aa4b2" for result in panel]
         bars = axes.barh(
-            [r["way"] for r in own], [r["tokens_per_second"] for r in own], color=colours
+            [r["way"] for r in panel], [r["tokens_per_second"] for r in panel], color=colours
         )
         axes.bar_label(bars, fmt="{:,.0f}", padding=3)
         axes.set(xticks=[], xmargin=0.2)

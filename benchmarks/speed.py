@@ -36,13 +36,13 @@ def compare(name: str, flags: argparse.Namespace, scratch: str):
     job |= {"records": f"{scratch}/records.json", "examples": f"{scratch}/examples.json"}
     caches = {
         "JAX_COMPILATION_CACHE_DIR": f"{scratch}/xla",
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.05",
         "TORCHINDUCTOR_CACHE_DIR": f"{scratch}/pt",
     }
 
     def timed(way: str, work: str) -> dict:
-        python, side = (
-            (sys.executable, "ours") if way in ("cold", "ours") else (flags.peer_python, "peer")
-        )
+        is_ours = way in ("cold", "ours", "numeral_sentences")
+        python, side = (sys.executable, "ours") if is_ours else (flags.peer_python, "peer")
         command = [
             python,
             "-m",
@@ -56,14 +56,17 @@ def compare(name: str, flags: argparse.Namespace, scratch: str):
 
     machine = timed("ours", "prepare")
     shutil.rmtree(caches["JAX_COMPILATION_CACHE_DIR"], ignore_errors=True)
-    cold = timed("cold", "train")
-    ours = {"train": timed("ours", "train"), "infer": timed("ours", "infer")}
-    ours["train"]["cold_job_seconds"] = cold["job_seconds"]
     weights = json.loads(pathlib.Path(job["examples"]).read_text())["layer_weights"]
     # Both sides are credited with the whole model's work, though ours skips some of it.
-    for work, operations in (("train", 6 * weights), ("infer", 2 * weights)):
-        for way in ("ours", *filter(None, flags.ways.split(","))):
-            result = ours[work] if way == "ours" else timed(way, work)
+    for work in flags.works.split(","):
+        operations = {"train": 6, "infer": 2}[work] * weights
+        ways = ["ours", *filter(None, flags.ways.split(","))]
+        ways += ["numeral_sentences"] if (name, work) == ("qa", "infer") else []
+        for way in ways:
+            result = {}
+            if (way, work) == ("ours", "train"):
+                result["cold_job_seconds"] = timed("cold", work)["job_seconds"]
+            result |= timed(way, work)
             share = result["tokens_per_second"] * operations / machine["matrix_rate"]
             named = {"workload": name, "encoder": model, "steps": flags.steps, "work": work}
             named |= {"random_weights": bool(flags.random_weights)}
@@ -77,6 +80,7 @@ def main() -> None:
     parser.add_argument(
         "--ways", default="stock,eager,grouped,compiled", help="of running the peer"
     )
+    parser.add_argument("--works", default="train,infer")
     parser.add_argument("--steps", type=int, default=20)
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--encoder", help="in place of each workload's own")

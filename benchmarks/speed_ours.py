@@ -1,6 +1,7 @@
 """Our side of benchmarks.speed: the real trainer and runner. It also writes the peer's examples."""
 
 import dataclasses
+import itertools
 import json
 import random
 import resource
@@ -17,8 +18,9 @@ from etils import epath
 from benchmarks.random_encoder import write_random_encoder
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets, plan_run
-from numeracy_jax.experiments.run import build_task, initial_params, loss_function
+from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets
+from numeracy_jax.experiments.planning import plan_run
+from numeracy_jax.experiments.setup import build_task, initial_params, loss_function
 from numeracy_jax.inference.runner import Runner
 from numeracy_jax.training import runtime
 from numeracy_jax.training.loop import Trainer
@@ -28,7 +30,6 @@ _POOL = 50  # batches that the Hugging Face trainer sorts together when it group
 
 def main(job: dict) -> dict:
     runtime.keep_freed_memory()
-    runtime.cache_compilations()
     return {"prepare": _prepare, "train": _train, "infer": _infer}[job["work"]](job)
 
 
@@ -37,13 +38,13 @@ def _build(job: dict) -> tuple:
     return settings, *build_task(settings)
 
 
-def _read_datasets(task, job: dict) -> Datasets:
+def _fit(task, job: dict) -> tuple:
     content = epath.Path(job["records"]).read_bytes()
     records = msgspec.json.decode(content, type=list[task.corpus.record_type])
-    datasets = adapt(task, Datasets(records, [], {}))
+    task, datasets = adapt(task, Datasets(records, [], {}))
     if task.one_example_an_epoch:  # so that the peer gets the very same examples
         datasets.train[:] = [dataclasses.replace(r, blanks=r.blanks[:1]) for r in datasets.train]
-    return datasets
+    return task, datasets
 
 
 def _prepare(job: dict) -> dict:
@@ -52,8 +53,9 @@ def _prepare(job: dict) -> dict:
     settings, task, pretrained = _build(job)
     chosen = _choose_records(task, settings, job["steps"])
     epath.Path(job["records"]).write_bytes(msgspec.json.encode(chosen))
-    records = _read_datasets(task, job).train
-    _write_for_peer(task, records, initial_params(task, pretrained, settings.seed), job["examples"])
+    task, datasets = _fit(task, job)
+    params = initial_params(task, pretrained, datasets.train, settings.seed)
+    _write_for_peer(task, datasets.train, params, job["examples"])
     dtype = task.backbone.config.dtype
     hardware = runtime.describe_hardware() | {"precision": dtype}
     return {"matrix_rate": _matrix_rate(dtype), "hardware": hardware}
@@ -61,8 +63,8 @@ def _prepare(job: dict) -> dict:
 
 def _train(job: dict) -> dict:
     settings, task, pretrained = _build(job)
-    datasets = _read_datasets(task, job)
-    params = initial_params(task, pretrained, settings.seed)
+    task, datasets = _fit(task, job)
+    params = initial_params(task, pretrained, datasets.train, settings.seed)
 
     def train(**changes) -> "_TimedTrainer":
         changed = dataclasses.replace(
@@ -71,7 +73,7 @@ def _train(job: dict) -> dict:
         plan = plan_run(task, datasets, changed)
         with tempfile.TemporaryDirectory() as folder:
             parts = loss_function(task), lambda _: (0.0, {}), plan, changed.train, 0
-            trainer = _TimedTrainer(*parts, epath.Path(folder))
+            trainer = _TimedTrainer(*parts, epath.Path(folder), task.backbone.config.dtype)
             trainer.train(params)
         return trainer
 
@@ -107,8 +109,9 @@ def _choose_records(task, settings, steps: int) -> list:
     size, everything = settings.train.batch_size, load_datasets(task.corpus, settings.data).train
     pool = random.Random(0).sample(everything, min(len(everything), max(_POOL, steps) * size))
     pool = [record for record in pool if task.prepare([record])]
-    prepared = adapt(task, Datasets(pool, [], {})).train
-    lengths = [len(own[0].ids) if own else 0 for own in task.encode(prepared, training=True)]
+    task, prepared = adapt(task, Datasets(pool, [], {}))
+    encoded = task.encode(prepared.train, training=True)
+    lengths = [len(examples[0].ids) if examples else 0 for examples in encoded]
     ordered = [pool[at] for at in np.argsort(lengths) if lengths[at]]
     batches = len(ordered) // size
     chosen = np.unique(((np.arange(steps) + 0.5) * batches / steps).astype(int))
@@ -117,12 +120,16 @@ def _choose_records(task, settings, steps: int) -> list:
 
 def _infer(job: dict) -> dict:
     settings, task, pretrained = _build(job)
-    records = _read_datasets(task, job).train
-    params = initial_params(task, pretrained, settings.seed)
+    task, datasets = _fit(task, job)
+    records = datasets.train
+    params = initial_params(task, pretrained, records, settings.seed)
+    # What we skip counts as read, since the peer reads it.
+    tokens = sum(len(example.ids) for example in _examples(task, records, training=False))
+    if job["way"] == "numeral_sentences":
+        task = task.with_settings(read="numeral_sentences")
     runner = Runner(task)
     replicated = runner.replicate(params)
-    examples = [example for own in task.encode(records, training=False) for example in own]
-    tokens = sum(len(example.ids) for example in examples)
+    examples = _examples(task, records, training=False)
     runner.read(replicated, examples)
     ended = time.perf_counter()
     return {
@@ -133,9 +140,13 @@ def _infer(job: dict) -> dict:
     }
 
 
+def _examples(task, records: list, training: bool) -> list:
+    return list(itertools.chain.from_iterable(task.encode(records, training)))
+
+
 def _write_for_peer(task, records, params, path: str) -> None:
     def listed(training: bool) -> list:
-        examples = (e for own in task.encode(records, training) for e in own)
+        examples = _examples(task, records, training)
         return [[list(map(int, e.ids)), list(map(int, e.reads))] for e in examples]
 
     head = params.get("qa_outputs") or params["classifier"]
@@ -146,6 +157,7 @@ def _write_for_peer(task, records, params, path: str) -> None:
         "classes": len(head.get("own", head)["bias"]),
         "max_length": task.settings.max_length,
         "layer_weights": sum(leaf.size for leaf in jax.tree.leaves(layers)),
+        "attention_dropout": task.backbone.config.attention_dropout,
         "dtype": task.backbone.config.dtype,
     }
     epath.Path(path).write_text(json.dumps(described))

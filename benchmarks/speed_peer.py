@@ -21,10 +21,13 @@ WAYS = {  # bfloat16 (with SDPA, fused Adam and dynamic padding), length groupin
 
 
 class Model(torch.nn.Module):
-    def __init__(self, encoder: str, classes: int, attention: str):
+    def __init__(self, encoder: str, classes: int, attention: str, attention_dropout: float):
         super().__init__()
+        config = transformers.AutoConfig.from_pretrained(encoder)
+        config.attention_probs_dropout_prob = attention_dropout  # BERT's name
+        config.attention_dropout = attention_dropout  # and DistilBERT's
         self.encoder = transformers.AutoModel.from_pretrained(
-            encoder, attn_implementation=attention
+            encoder, config=config, attn_implementation=attention
         )
         self.encoder.pooler = None
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, classes)
@@ -62,7 +65,8 @@ def main(job: dict) -> dict:
     batches = [examples[start : start + size] for start in range(0, len(examples), size)]
     random.Random(0).shuffle(batches)
 
-    model = Model(job["encoder"], data["classes"], "sdpa" if is_fast else "eager")
+    attention = "sdpa" if is_fast else "eager"
+    model = Model(job["encoder"], data["classes"], attention, data["attention_dropout"])
     model.to(DEVICE, torch.bfloat16 if is_half and not is_training else torch.float32)
     optimizer = torch.optim.AdamW(model.train(is_training).parameters(), 1e-4, fused=is_fast)
     graphs = (

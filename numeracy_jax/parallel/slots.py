@@ -121,4 +121,6 @@ def _cpu_slots(cores_per_run: int, runs: int) -> list[Slot]:
     room = len(_groups(cores, cores_per_run, "cores"))
     count = max(1, min(room, runs, memory // _BYTES_PER_CPU_RUN))
     shares = np.array_split(cores, count)
-    return [Slot(cores=tuple(share.tolist()) if can_pin else ()) for share in shares]
+    # The number of threads decides the order of XLA's sums, so a run keeps those it has alone.
+    threads = {"PJRT_NPROC": os.environ.get("PJRT_NPROC", os.environ.get("NPROC", str(len(cores))))}
+    return [Slot(threads, tuple(share.tolist()) if can_pin else ()) for share in shares]

@@ -14,6 +14,8 @@ def machine(monkeypatch):
 
     def build(packages=(), files=(), gpus=0, cores=2, gigabytes=1000):
         monkeypatch.delenv("JAX_PLATFORMS")  # JAX itself has read it already
+        for name in ("NPROC", "PJRT_NPROC"):
+            monkeypatch.delenv(name, raising=False)
         monkeypatch.setattr(importlib.util, "find_spec", lambda name: name in packages)
         monkeypatch.setattr(slots.glob, "glob", lambda x: [f for f in files if f[:7] == x[:7]])
         answer = subprocess.CompletedProcess([], 0, f"{gpus}\n")
@@ -59,3 +61,4 @@ def test_every_core_goes_to_one_run(machine, per_run, runs, gigabytes, sizes):
     found = slots.find_slots(per_run, runs)
     assert [len(slot.cores) for slot in found] == sizes
     assert [core for slot in found for core in slot.cores] == list(range(8))
+    assert set(variable(found, "PJRT_NPROC")) == {"8"}

@@ -24,7 +24,7 @@ STOPPED = 128 + signal.SIGTERM  # as an exit status
 
 
 def main(mark: str, *cores: str) -> None:
-    if cores:  # before JAX is imported, since XLA and BLAS size their thread pools by them
+    if cores:  # before JAX is imported, so that its threads keep to them
         os.sched_setaffinity(0, map(int, cores))
     signal.signal(signal.SIGTERM, _exit)  # the training loop has its own, which saves first
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()

@@ -49,27 +49,36 @@ def numeracy(capsys):
 
 
 @pytest.fixture
-def bucket(tmp_path, monkeypatch):
-    """Makes gs://bucket a folder, which it returns. Nothing reaches a real storage client."""
-    import orbax.checkpoint as ocp
+def bucket_server(tmp_path, monkeypatch):
+    """Serves gs://bucket on loopback, and points this process's real gcsfs at it."""
     from etils.epath import backend
-    from fsspec.implementations.dirfs import DirFileSystem
-    from fsspec.implementations.local import LocalFileSystem
 
-    class Buckets(DirFileSystem):
-        protocol = "gs"
+    from tests.bucket.server import Bucket
 
-    root = tmp_path / "buckets"
-    (root / "bucket").mkdir(parents=True)
-    buckets = Buckets(str(root), LocalFileSystem(auto_mkdir=True))
-    monkeypatch.setattr(backend.fsspec_backend, "fs", lambda path: buckets)
-    manager = ocp.CheckpointManager  # Orbax has clients of its own, so it gets the folder
-    monkeypatch.setattr(
-        ocp,
-        "CheckpointManager",
-        lambda folder, **options: manager(str(folder).replace("gs://", f"{root}/"), **options),
-    )
-    return root / "bucket"
+    (tmp_path / "buckets/bucket").mkdir(parents=True)
+    with Bucket(tmp_path / "buckets/bucket") as server:
+        client = server.client()
+        monkeypatch.setattr(backend.fsspec_backend, "fs", lambda path: client)
+        yield server
+    assert not server.strays
+
+
+@pytest.fixture
+def bucket(bucket_server, monkeypatch):
+    """The folder that gs://bucket serves."""
+    import orbax.checkpoint as ocp
+
+    root = bucket_server.folder.parent
+    # Orbax has clients of its own, which only a new process can send to loopback.
+    manager = ocp.CheckpointManager
+
+    def local_manager(folder, **options):
+        folder = str(folder).replace("gs://", f"{root}/")
+        os.makedirs(folder, exist_ok=True)
+        return manager(folder, **options)
+
+    monkeypatch.setattr(ocp, "CheckpointManager", local_manager)
+    return bucket_server.folder
 
 
 @pytest.fixture

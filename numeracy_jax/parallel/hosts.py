@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 def connect(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
     """Joins the other hosts. Without a coordinator, JAX finds the TPU pod or Slurm job itself."""
     jax.config.update("jax_enable_preemption_service", False)  # the training loop takes SIGTERM
+    _forgo_host_cache()
     options: dict[str, Any] = {}
     if coordinator:
         options["cluster_detection_method"] = "deactivate"
@@ -31,6 +32,16 @@ def connect(coordinator: str | None, processes: int | None, process_id: int | No
         raise NumeracyError(f"can't join the other hosts: {error}") from error
     with _output_to_stderr():  # Gloo announces its connections on standard output
         wait_for_all()  # the first collective times out quickly, so make it while hosts are in step
+
+
+def _forgo_host_cache() -> None:
+    """Turns off the default cache of compiled programs, which hosts needn't share.
+
+    JAX writes it on the first host alone. GPUs share out their autotuning, so the others would
+    wait for ever on a host that found the program in its cache.
+    """
+    if jax.config.values["jax_compilation_cache_dir"] == os.environ.get("NUMERACY_HOST_CACHE"):
+        jax.config.update("jax_compilation_cache_dir", None)
 
 
 @contextlib.contextmanager
@@ -82,6 +93,19 @@ def failing_together() -> Iterator[None]:
         raise
     if message := next(filter(None, gather("")), None):
         raise NumeracyError(message)
+
+
+@contextlib.contextmanager
+def leader_first() -> Iterator[None]:
+    """The other hosts enter the block when the leader has left it. They fail together."""
+    if not is_leader():
+        with failing_together():
+            pass
+    with failing_together():
+        yield
+    if is_leader():
+        with failing_together():
+            pass
 
 
 def share_out(

@@ -1,5 +1,10 @@
 """Orbax checkpoints of NumPy trees, which resume on any number of devices or hosts."""
 
+import contextlib
+import logging
+import os
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import jax
@@ -9,23 +14,37 @@ from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError, reason, require_format
 from numeracy_jax.formats.places import is_remote
+from numeracy_jax.parallel import hosts
 
 FORMAT_VERSION = 1
 
 
 class Checkpoints:
-    """Keeps the newest checkpoint in a folder. The old one goes only when the new one is whole."""
+    """Keeps the newest checkpoint in a folder. The old one goes only when the new one is whole.
+
+    It waits for no other host, so any thread may use it. Only the leader may save.
+    """
 
     def __init__(self, folder: epath.Path):
+        host = jax.process_index()
+        alone = ocp.options.MultiprocessingOptions(primary_host=host, active_processes={host})
         options = ocp.CheckpointManagerOptions(
-            preservation_policy=ocp.checkpoint_managers.LatestN(1), cleanup_tmp_directories=True
+            preservation_policy=ocp.checkpoint_managers.LatestN(1),
+            cleanup_tmp_directories=hosts.is_leader(),
+            create=False,
+            enable_async_checkpointing=False,
+            multiprocessing_options=alone,
         )
+        if not is_remote(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         # Orbax wants an absolute path, but `resolve` would turn a URL into a local folder.
         absolute = folder if is_remote(folder) else folder.resolve()
         handlers = {  # weights barely compress, and trying takes longer than writing them
-            "arrays": ocp.PyTreeCheckpointHandler(use_compression=False),
-            "notes": ocp.JsonCheckpointHandler(),
+            "arrays": ocp.PyTreeCheckpointHandler(
+                use_compression=False, multiprocessing_options=alone
+            ),
+            "notes": ocp.JsonCheckpointHandler(multiprocessing_options=alone),
         }
         self._manager = ocp.CheckpointManager(absolute, options=options, item_handlers=handlers)
 
@@ -34,10 +53,16 @@ class Checkpoints:
         return self._manager.latest_step()
 
     def save(self, step: int, arrays: dict[str, Any], notes: dict[str, Any]) -> None:
-        """Returns at once, and writes in the background. Every host must call it."""
         items = {"notes": ocp.args.JsonSave(notes | {"format_version": FORMAT_VERSION})}
         items |= {"arrays": ocp.args.PyTreeSave(arrays)} if arrays else {}
-        self._manager.save(step, args=ocp.args.Composite(**items), force=True)
+        try:
+            with _without_logged_tracebacks():
+                self._manager.save(step, args=ocp.args.Composite(**items), force=True)
+        except Exception as error:  # each storage back end has exceptions of its own
+            raise NumeracyError(
+                f"{self._folder}: can't write step {step}: {_cause(error)}."
+                " The same command goes on from the last checkpoint"
+            ) from error
 
     def notes(self) -> dict[str, Any]:
         notes = self._restore("notes", ocp.args.JsonRestore())
@@ -55,15 +80,35 @@ class Checkpoints:
             raise NumeracyError(f"{self._folder}: {differing[0][0]} doesn't fit this model")
         return arrays
 
-    def wait(self) -> None:
-        self._manager.wait_until_finished()
-
     def close(self) -> None:
         self._manager.close()
 
     def _restore(self, item: str, how: Any) -> Any:
-        self.wait()
         try:
             return self._manager.restore(self.step, args=ocp.args.Composite(**{item: how}))[item]
         except (OSError, ValueError, KeyError) as error:
             raise NumeracyError(f"{self._folder}/{self.step}: damaged: {reason(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    """TensorStore gives the system's error last, after the path of each layer that met it."""
+    code = re.search(r"os_error_code='(\d+)'", str(error))
+    return os.strerror(int(code[1])) if code else reason(error)
+
+
+@contextlib.contextmanager
+def _without_logged_tracebacks() -> Iterator[None]:
+    """Orbax logs the error that it hands on, and asyncio then logs it again for each array.
+
+    That comes whenever their tasks are collected, so after an error the filter has to stay.
+    """
+    loggers = [logging.getLogger(name) for name in ("absl", "asyncio")]
+    for logger in loggers:
+        logger.addFilter(_is_news)
+    yield
+    for logger in loggers:
+        logger.removeFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and "orbax" in f"{record.pathname} {record.msg}")

@@ -5,10 +5,9 @@ import dataclasses
 import functools
 import logging
 import math
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -20,10 +19,11 @@ from numeracy_jax.batching.packing import Plan
 from numeracy_jax.errors import NumeracyError, Preempted
 from numeracy_jax.models.batch import Params
 from numeracy_jax.parallel import devices, hosts
+from numeracy_jax.parallel.stopping import noting_sigterm
 from numeracy_jax.training import runtime
-from numeracy_jax.training.checkpoints import Checkpoints
 from numeracy_jax.training.logs import Logs
 from numeracy_jax.training.plan_file import write_plan
+from numeracy_jax.training.saver import Best, Saver
 from numeracy_jax.training.settings import TrainSettings
 from numeracy_jax.training.stacking import Stacking, Stacks
 from numeracy_jax.training.step import (
@@ -82,32 +82,31 @@ class Trainer:
         """Trains from `params`, or from the workdir's checkpoint if it has one."""
         with contextlib.ExitStack() as stack:
             # Entered first, so that a second SIGTERM can't cut short the save for the first.
-            stack.enter_context(_noting_sigterm(self._terminated))
-            self._latest, self._best = (
-                stack.enter_context(contextlib.closing(Checkpoints(self._workdir / name)))
-                for name in ("checkpoints", "best")
-            )
+            stack.enter_context(noting_sigterm(self._terminated))
+            self._saver = stack.enter_context(contextlib.closing(Saver(self._workdir, params)))
             self._stacking = Stacking(params, self._is_cpu, self._dtype)
-            state = self._restore(params)
-            resumed_from = self._progress.steps
-            self._logs = Logs(self._workdir, resumed_from, self._steps)
-            stack.callback(self._logs.close)
+            with hosts.failing_together():
+                state = self._restore(params)
+                resumed_from = self._progress.steps
+                self._logs = Logs(self._workdir, resumed_from, self._steps)
+                stack.callback(self._logs.close)
             if resumed_from < self._steps:
                 self._announce()
                 self._run(devices.replicate(state))
-            best_params = self._best.arrays({"params": params})["params"]
-            validation, summary = self._best.notes()["metrics"], self._summary(resumed_from)
         if any(hosts.gather(self._terminated.is_set())):  # too late for a step to carry it
             raise _preempted(self._steps)
-        return Trained(best_params, validation, summary)
+        if (best := self._saver.best) is None:
+            raise NumeracyError(f"{self._workdir}/best: damaged: it holds no checkpoint")
+        return Trained(best.params, best.metrics, self._summary(resumed_from, best.step))
 
     def _restore(self, params: Params) -> TrainState:
         zeros = jax.tree.map(lambda x: np.broadcast_to(x.dtype.type(0), x.shape), params)
         trees, self._progress = {"params": params, "mu": zeros, "nu": zeros}, Progress()
-        if self._latest.step is not None:
-            self._progress = Progress(**self._latest.notes())
+        latest = self._saver.latest
+        if latest.step is not None:
+            self._progress = Progress(**latest.notes())
             if self._progress.steps < self._steps:
-                trees = self._latest.arrays(trees)
+                trees = latest.arrays(trees)
             _log.info("Resuming from step %d.", self._progress.steps)
         self._began = time.perf_counter() - self._progress.seconds
         return TrainState(**{name: self._stacking.stack(tree) for name, tree in trees.items()})
@@ -137,33 +136,41 @@ class Trainer:
                 jax.block_until_ready(report)
                 heap.release_stranded_memory()
             # Reading the report before this one leaves the devices something to do meanwhile.
-            must_stop = self._record(pending)
+            is_asked = self._record(pending)
             pending.append(report)
-            done = step + 1
+            done, every = step + 1, self._settings.checkpoint_every
             is_last = done == self._steps
             validates = is_last or done in self._validates_at
-            saves = is_last or must_stop or done % self._settings.checkpoint_every == 0
-            if not (validates or saves):
+            is_planned = is_last or (every > 0 and done % every == 0)
+            if not (validates or is_planned or is_asked):
                 continue
-            must_stop |= self._record(pending)  # so a loss that isn't finite is never saved
+            is_asked |= self._record(pending)  # so a loss that isn't finite is never saved
             self._progress.step_seconds += time.perf_counter() - clock
             if validates:
-                self._keep_if_best(self._on_host(state.params))
-            if saves or must_stop:
+                self._validate_and_log(self._on_host(state.params))
+            if is_planned or is_asked:
                 self._save(state)
-            if must_stop:
+            if is_asked and any(hosts.gather(self._terminated.is_set())):
+                self._saver.wait()
                 raise _preempted(done)
             clock = time.perf_counter()
+        self._saver.wait()
 
     def _step_inputs(self, step: int) -> StepInputs:
         rate = learning_rate(self._settings, step, self._steps)
-        return devices.to_each(StepInputs.of(self._seed, step, rate, self._terminated.is_set()))
+        return devices.to_each(StepInputs.of(self._seed, step, rate, self._wants_to_save()))
+
+    def _wants_to_save(self) -> bool:
+        """Hosts differ in their clocks and signals, so the step carries this wish to them all."""
+        by_steps = self._settings.checkpoint_every > 0
+        seconds = math.inf if by_steps else self._settings.checkpoint_seconds
+        return self._terminated.is_set() or self._saver.wants_attention(seconds)
 
     def _record(self, pending: list[Report]) -> bool:
-        """Logs the pending step, if there is one, and says whether the hosts agreed to stop."""
+        """Logs the pending step, if there is one, and says whether any host asked to save."""
         if not pending:
             return False
-        loss, norm, must_stop = map(float, devices.first_replica(pending.pop()))
+        loss, norm, is_asked = map(float, devices.first_replica(pending.pop()))
         progress, step = self._progress, self._progress.steps
         if not math.isfinite(loss + norm):
             raise _diverged("the loss or its gradient", step + 1)
@@ -175,25 +182,20 @@ class Trainer:
             self._logs.write(progress.steps, "train", metrics)
             self._logs.bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
         self._logs.bar.update()
-        return bool(must_stop)
+        return bool(is_asked)
 
-    def _keep_if_best(self, params: Params) -> None:
-        step = self._progress.steps
+    def _validate_and_log(self, params: Params) -> None:
         score, metrics = self._validate(params)
-        self._logs.write(step, "validation", metrics)
-        # After a crash the best can be from a step that is yet to be replayed.
-        best_step = self._best.step
-        if best_step is None or (step > best_step and score >= self._best.notes()["score"]):
-            self._best.save(step, {"params": params}, {"score": score, "metrics": metrics})
+        self._logs.write(self._progress.steps, "validation", metrics)
+        self._saver.offer(Best(self._progress.steps, score, metrics, params))
 
     def _save(self, state: TrainState) -> None:
-        self._best.wait()  # whatever resumes from here won't validate these steps again
-        self._logs.flush()
         self._progress.seconds = time.perf_counter() - self._began
-        # After the last step only the best weights matter, and those are saved already.
+        # After the last step only the best weights matter.
         kept = state._asdict() if self._progress.steps < self._steps else {}
         arrays = {name: self._on_host(stacks) for name, stacks in kept.items()}
-        self._latest.save(self._progress.steps, arrays, dataclasses.asdict(self._progress))
+        notes = dataclasses.asdict(self._progress)
+        self._saver.save(self._progress.steps, arrays, notes, first=self._logs.flush)
 
     def _on_host(self, stacks: Stacks) -> Params:
         stacks = devices.first_replica(stacks)
@@ -202,13 +204,13 @@ class Trainer:
             raise _diverged("a weight", self._progress.steps)
         return self._stacking.unstack(stacks)
 
-    def _summary(self, resumed_from: int) -> dict[str, Any]:
+    def _summary(self, resumed_from: int, best_step: int) -> dict[str, Any]:
         progress, layout = self._progress, self._plan.layout
         rows = min(len(self._plan.rows), self._steps * layout.rows)
         return {
             "steps": progress.steps,
             "resumed_from": resumed_from,
-            "best_step": self._best.step,
+            "best_step": best_step,
             "seconds": progress.seconds,
             "tokens": progress.tokens,
             "tokens_per_second": progress.tokens / progress.step_seconds,
@@ -227,15 +229,3 @@ def _diverged(what: str, step: int) -> NumeracyError:
 
 def _preempted(step: int) -> Preempted:
     return Preempted(f"stopped and saved at step {step}; the same command goes on")
-
-
-@contextlib.contextmanager
-def _noting_sigterm(terminated: threading.Event) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # only it may handle signals
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, lambda *_: terminated.set())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

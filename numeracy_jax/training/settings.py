@@ -26,5 +26,6 @@ class TrainSettings:
     dropout: Share = 0.1
     attention_dropout: Share = 0.0  # more than 0 rules out fused attention on a GPU
     evaluate_every: Count = 0  # steps; 0 for after each epoch
-    checkpoint_every: Positive = 250
+    checkpoint_every: Count = 0  # steps; 0 to go by checkpoint_seconds
+    checkpoint_seconds: Annotated[float, Meta(gt=0)] = 120.0
     log_every: Positive = 10

@@ -1,10 +1,13 @@
 """The trainer on a linear regression, since it knows no task."""
 
 import dataclasses
+import gc
 import itertools
 import os
+import resource
 import shutil
 import signal
+import threading
 
 import jax
 import numpy as np
@@ -15,6 +18,7 @@ from etils import epath
 from numeracy_jax.batching.examples import Example, ExampleStore
 from numeracy_jax.batching.packing import plan_training
 from numeracy_jax.errors import NumeracyError, Preempted
+from numeracy_jax.training.checkpoints import Checkpoints
 from numeracy_jax.training.loop import Trainer
 from numeracy_jax.training.settings import TrainSettings
 from tests.experiments.outcome import log, steps
@@ -148,6 +152,51 @@ def test_sigterm_saves_and_the_run_goes_on_as_if_unbroken(unbroken, tmp_path, va
     assert trained.summary["resumed_from"] == step
     np.testing.assert_equal(trained.params, unbroken[0].params)
     assert log(tmp_path) == log(unbroken[1])
+
+
+def test_saving_by_time_holds_up_no_step_and_changes_nothing(unbroken, tmp_path, monkeypatch):
+    save, steps_saved, last_step = Checkpoints.save, [], threading.Event()
+    validations = itertools.count(1)
+
+    def slow_save(checkpoints, step, arrays, notes):
+        assert last_step.wait(20), "the steps waited for the write"
+        steps_saved.append(step)
+        save(checkpoints, step, arrays, notes)
+
+    def validate(params):
+        if next(validations) == 3:
+            last_step.set()
+        return 0.0, {}
+
+    monkeypatch.setattr(Checkpoints, "save", slow_save)
+    trained = train(tmp_path, validate, checkpoint_every=0, checkpoint_seconds=1e-9)
+    assert steps_saved == [2, 12, 12]  # no second one while the first was being written
+    np.testing.assert_equal(trained.params, unbroken[0].params)
+
+
+def test_by_default_a_short_run_saves_only_at_its_end(tmp_path, monkeypatch):
+    steps_saved = []
+    monkeypatch.setattr(Checkpoints, "save", lambda _, step, *rest: steps_saved.append(step))
+    train(tmp_path, checkpoint_every=TrainSettings().checkpoint_every)
+    assert steps_saved == [12, 12]
+
+
+def test_a_full_disk_gives_one_line_and_spares_the_last_checkpoint(tmp_path, capfd, caplog):
+    spare = {f"spare{index}": np.full((100, 100), index, np.float32) for index in range(20)}
+    start, limits = START | {"head": spare}, resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(Preempted):
+        train(tmp_path, sigterm_at_validation(1), start=start)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        with pytest.raises(NumeracyError, match="can't write step 8: File too large") as refusal:
+            train(tmp_path, start=start)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert len(str(refusal.value).splitlines()) == 1
+    del refusal
+    gc.collect()  # asyncio reports the errors of forgotten tasks as they are collected
+    assert "Traceback" not in capfd.readouterr().err + caplog.text
+    assert train(tmp_path, start=start).summary["resumed_from"] == 6
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_before_it_saves(tmp_path):

@@ -18,6 +18,7 @@ from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments import model_versions
 from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.formats.json_file import read_json, write_json
+from numeracy_jax.formats.lease import lease
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.parallel import hosts
 from numeracy_jax.tasks.task import find_task
@@ -26,7 +27,13 @@ Identity = dict[str, Any]
 
 _RUNS = "runs"
 _ATTENTION_DROPOUT = "train.attention_dropout"
-_WITHOUT_EFFECT = ("preset", "train.checkpoint_every", "train.log_every")  # on the results
+# The keys that have no effect on the results.
+_WITHOUT_EFFECT = (
+    "preset",
+    "train.checkpoint_every",
+    "train.checkpoint_seconds",
+    "train.log_every",
+)
 
 
 def identify(settings: RunSettings) -> Identity:
@@ -127,8 +134,7 @@ def claim(path: str, identity: Identity) -> Iterator[epath.Path]:
             workdir = find_place(path)
             if hosts.is_leader():
                 _check_owner(workdir, identity)
-                if not is_remote(path):
-                    stack.enter_context(_lock(workdir))
+                stack.enter_context(lease(workdir) if is_remote(path) else _lock(workdir))
         yield workdir
 
 

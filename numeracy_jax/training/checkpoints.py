@@ -1,10 +1,7 @@
 """Orbax checkpoints of NumPy trees, which resume on any number of devices or hosts."""
 
-import contextlib
-import logging
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import jax
@@ -15,6 +12,7 @@ from flax import traverse_util
 from numeracy_jax.errors import NumeracyError, reason, require_format
 from numeracy_jax.formats.places import is_remote
 from numeracy_jax.parallel import hosts
+from numeracy_jax.training.one_error import without_echoes
 
 FORMAT_VERSION = 1
 
@@ -56,7 +54,7 @@ class Checkpoints:
         items = {"notes": ocp.args.JsonSave(notes | {"format_version": FORMAT_VERSION})}
         items |= {"arrays": ocp.args.PyTreeSave(arrays)} if arrays else {}
         try:
-            with _without_logged_tracebacks():
+            with without_echoes():
                 self._manager.save(step, args=ocp.args.Composite(**items), force=True)
         except Exception as error:  # each storage back end has exceptions of its own
             raise NumeracyError(
@@ -94,21 +92,3 @@ def _cause(error: Exception) -> str:
     """TensorStore gives the system's error last, after the path of each layer that met it."""
     code = re.search(r"os_error_code='(\d+)'", str(error))
     return os.strerror(int(code[1])) if code else reason(error)
-
-
-@contextlib.contextmanager
-def _without_logged_tracebacks() -> Iterator[None]:
-    """Orbax logs the error that it hands on, and asyncio then logs it again for each array.
-
-    That comes whenever their tasks are collected, so after an error the filter has to stay.
-    """
-    loggers = [logging.getLogger(name) for name in ("absl", "asyncio")]
-    for logger in loggers:
-        logger.addFilter(_is_news)
-    yield
-    for logger in loggers:
-        logger.removeFilter(_is_news)
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and "orbax" in f"{record.pathname} {record.msg}")

@@ -34,3 +34,19 @@ def test_a_run_from_before_a_default_changed_goes_on_with_its_own(tmp_path, over
     assert resumed.model["scheme"] == "paper"
     with workdir.claim(str(tmp_path), workdir.identify(resumed)):
         pass
+
+
+def test_a_workdir_in_a_bucket_takes_one_run_at_a_time(bucket_server, monkeypatch):
+    monkeypatch.setattr("numeracy_jax.formats.lease.RENEWAL_SECONDS", 0.1)
+    bucket_server.write_seconds = 0.02
+    first, second = (
+        workdir.identify(read_config(load_config("jem.py", {"train.checkpoint_seconds": seconds})))
+        for seconds in (60.0, 90.0)
+    )
+    with workdir.claim("gs://bucket/run", first) as folder:
+        workdir.begin(folder, first)
+        refused = pytest.raises(NumeracyError, match="in use by a run that is still going")
+        with refused, workdir.claim("gs://bucket/run", first):
+            pass
+    with workdir.claim("gs://bucket/run", second):
+        pass

@@ -181,6 +181,7 @@ def test_by_default_a_short_run_saves_only_at_its_end(tmp_path, monkeypatch):
     assert steps_saved == [12, 12]
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_full_disk_gives_one_line_and_spares_the_last_checkpoint(tmp_path, capfd, caplog):
     spare = {f"spare{index}": np.full((100, 100), index, np.float32) for index in range(20)}
     start, limits = START | {"head": spare}, resource.getrlimit(resource.RLIMIT_FSIZE)

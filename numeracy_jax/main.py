@@ -56,14 +56,23 @@ def main(argv: Sequence[str]) -> int:
     except Preempted as stop:
         print(f"numeracy: {stop}", file=sys.stderr)
         return 128 + signal.SIGTERM
-    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as after `| head`
+        _drop_unwritable_output()
     except OSError as error:  # a full disk, a read-only folder
         print(f"numeracy: {error}", file=sys.stderr)
+        _drop_unwritable_output()
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would complain again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -1,7 +1,9 @@
 """What every command does alike with its input and output."""
 
 import json
+import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -81,6 +83,16 @@ def test_an_encoding_can_be_named(numeracy, data, command):
     data.write_bytes(json.dumps(RECORD).encode("utf-16-le"))
     assert "--encoding" in numeracy(*command, data)[2]
     assert numeracy(*command, data, "--encoding=utf-16-le") == clean
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_printing_to_a_full_disk_fails_in_one_line(unbuffered):
+    command = [sys.executable, "-m", "numeracy_jax.main", "--help"]
+    with open("/dev/full", "w") as full:
+        environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=environment)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
 def test_records_without_text_keep_their_place_and_are_counted(numeracy, data):

@@ -103,10 +103,11 @@ def test_built_questions_read_back_with_the_splits_that_training_deals(tmp_path,
         {"headline": "Up 2% at 30", "article": f"{RATES}\nStory {n}."} for n in range(100, 130)
     ]
     skipped = [{"headline": "No number", "article": RATES}, {"headline": "2", "article": "2"}]
+    skipped += [{"headline": None, "article": RATES}, {"headline": "2", "article": None}]
     news, built = write(tmp_path / "news.jsonl", items + skipped), str(tmp_path / "built.json")
     assert main(["numeracy", "build-cloze", news, f"--output={built}"]) == 0
     printed = capsys.readouterr().err
-    assert "skipped 1 items with no numeral in the headline, and 1 with fewer" in printed
+    assert "skipped 2 items with no numeral in the headline, and 2 with fewer" in printed
     assert "Wrote 60 questions" in printed and "Monge-Elkan" in printed
 
     entries = CLOZE.read(built)

@@ -241,6 +241,7 @@ def test_a_json_array_streams_from_its_zip(tmp_path):
         ("a.jsonl", '{"text": "12"}'.encode("utf-16-be"), "NUL bytes"),
         ("a.tsv", 'text\n"Best 5\nA screen of 12"\n', "line 2: .*may join 2 lines"),
         ("a.parquet", CSV, "can't read it as Parquet"),
+        ("a.xls", CSV, "can't read .xls: save it as"),
         ("a.xlsx", CSV, "not a whole .xlsx file"),
         (
             "a.txt.gz",

@@ -1,6 +1,7 @@
 """Predictors in pools of processes."""
 
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -12,16 +13,18 @@ from tests.fixtures.saved import FORMAT_1
 
 STORY = "In 1991 they sold 41 seats."
 FORKING = """
-import multiprocessing, sys, numeracy_jax
+import multiprocessing, sys, jax, numeracy_jax
 
+settings = dict(jax.config.values)
 model = numeracy_jax.load(sys.argv[1])
 numeracy_jax.tag("5 cats")
+assert settings.items() <= jax.config.values.items(), "a call changed JAX's settings"
 
 def inherited(text):
     return model(text)
 
 with multiprocessing.get_context("fork").Pool(1, numeracy_jax.load, sys.argv[1:]) as pool:
-    for work in (inherited, model):
+    for work in (numeracy_jax.tag, numeracy_jax.extract, inherited, model):
         try:
             pool.map_async(work, ["In 1991"]).get(30)
         except numeracy_jax.NumeracyError as error:
@@ -29,10 +32,11 @@ with multiprocessing.get_context("fork").Pool(1, numeracy_jax.load, sys.argv[1:]
 """
 
 
-def test_a_forked_worker_fails_at_once_and_names_the_cure():
+def test_calls_leave_jax_settings_alone_and_a_forked_worker_names_the_cure():
     command = [sys.executable, "-c", FORKING, FORMAT_1 / "nuer"]
-    lines = subprocess.check_output(command, text=True).splitlines()
-    assert ['get_context("spawn")' in line for line in lines] == [True] * 2
+    unset = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    lines = subprocess.check_output(command, text=True, env=unset).splitlines()
+    assert ['get_context("spawn")' in line for line in lines] == [True] * 4
 
 
 def test_a_predictor_is_pickled_as_its_folder(jem_copy, monkeypatch):

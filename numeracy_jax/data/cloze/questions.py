@@ -95,7 +95,7 @@ def read_text(row: Row, field: str) -> str:
         return row._replace(fields=given).text("text")
     if isinstance(given, list):
         row = row._replace(fields={field: "\n".join(checked(row, given, list[str], field))})
-    return row.text(field)
+    return row.text_or_empty(field) if field in row.fields else row.text(field)
 
 
 def read_question(row: Row) -> ClozeQuestion:

@@ -48,10 +48,11 @@ def begins_like_csv(source: Source, columns: Columns) -> bool:
 def _first_lines(source: Source) -> list[str]:
     """Of a pipe only the first, since it may be slow to send more."""
     wanted = _TITLE_LINES + 1 if source.suffix else 1
-    while True:
+    for _ in range(headers.SEARCHED_ROWS):
         lines = [line for line in io.StringIO(source.head, newline="") if not line.isspace()]
         if len(lines) >= wanted or len(source.head) >= BLOCK_SIZE or not source.peek_line():
-            return lines[:wanted]
+            break
+    return lines[:wanted]
 
 
 def _names_columns(line: str, separator: str, columns: Columns) -> bool:

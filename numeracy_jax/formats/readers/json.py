@@ -11,6 +11,7 @@ import msgspec
 from numeracy_jax.formats.row import Columns, Row, list_names
 from numeracy_jax.formats.source import BLOCK_SIZE, Source
 
+_MOST_PEEKS = 1000  # lines, nearly all of them blank
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 _STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
@@ -37,8 +38,9 @@ def begins_like_json(source: Source, columns: Columns) -> bool:
 
 def _opening(source: Source) -> str:
     """As few lines as tell JSON from text, since a pipe may be slow to send more."""
-    while len(source.head) < BLOCK_SIZE and _UNDECIDED.fullmatch(source.head):
-        if not source.peek_line():
+    for _ in range(_MOST_PEEKS):
+        is_decided = len(source.head) >= BLOCK_SIZE or not _UNDECIDED.fullmatch(source.head)
+        if is_decided or not source.peek_line():
             break
     return source.head
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.readers import delimited, excel, json, parquet, text
 from numeracy_jax.formats.row import Columns, Row
 from numeracy_jax.formats.source import Source
@@ -28,11 +29,12 @@ READERS = {
 }
 READABLE_SUFFIXES = {suffix: reader for reader in READERS.values() for suffix in reader.suffixes}
 # Formats that people have. Output is never put under these names, nor data quietly skipped.
-FOREIGN_SUFFIXES = (
-    *(".arrow", ".avro", ".conll", ".db", ".doc", ".docx", ".duckdb", ".feather", ".h5", ".npy"),
-    *(".npz", ".ods", ".orc", ".pdf", ".pickle", ".pkl", ".sqlite", ".xls", ".xlsb", ".xml"),
-    *(".toml", ".yaml", ".yml", ".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst"),
+_BINARY_SUFFIXES = (
+    *(".arrow", ".avro", ".db", ".doc", ".docx", ".duckdb", ".feather", ".h5", ".npy", ".npz"),
+    *(".ods", ".orc", ".pdf", ".pickle", ".pkl", ".sqlite", ".xls", ".xlsb"),
+    *(".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst"),
 )
+FOREIGN_SUFFIXES = (*_BINARY_SUFFIXES, ".conll", ".toml", ".xml", ".yaml", ".yml")
 
 
 def reader_for(source: Source, columns: Columns) -> Reader:
@@ -41,6 +43,11 @@ def reader_for(source: Source, columns: Columns) -> Reader:
     named = READABLE_SUFFIXES.get(source.suffix, plain)
     if named is not plain:
         return named
+    if source.suffix in _BINARY_SUFFIXES:
+        formats = ", ".join(READERS)
+        raise NumeracyError(
+            f"{source.name}: can't read {source.suffix}: save it as one of {formats}"
+        )
     for reader in READERS.values():
         if reader.recognises and reader.recognises(source, columns):
             return reader

@@ -15,6 +15,7 @@ from etils import epath
 from numeracy_jax.batching.examples import Example, ExampleStore
 from numeracy_jax.batching.packing import plan_training
 from numeracy_jax.training.loop import Trainer
+from numeracy_jax.training.runtime import keep_freed_memory
 from numeracy_jax.training.settings import TrainSettings
 
 WORKLOADS = {  # examples a step, their mean length, and whether every token is read
@@ -49,4 +50,5 @@ def milliseconds(batch_size: int, mean_length: int, reads_all: bool) -> float:
 
 
 if __name__ == "__main__":
+    keep_freed_memory()  # as the commands do
     print(json.dumps({name: round(milliseconds(*shape), 2) for name, shape in WORKLOADS.items()}))

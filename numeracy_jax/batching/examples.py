@@ -73,28 +73,32 @@ class ExampleStore:
             before = _starts(counts)
             return before - before[np.repeat(_starts(sizes), sizes)]
 
-        def spread(values: np.ndarray, counts: np.ndarray, width: int) -> Any:  # for a Batch
-            grid = np.zeros((layout.rows, width, *values.shape[1:]), values.dtype)
-            grid[np.repeat(row_of, counts), _ranges(before_in_row(counts), counts)] = values
-            return grid
+        def places(counts: np.ndarray, width: int) -> np.ndarray:
+            """Where each token or read goes in the flattened batch."""
+            return _ranges(row_of * width + before_in_row(counts), counts)
+
+        def spread(values: np.ndarray, at: np.ndarray, width: int) -> Any:  # for a Batch
+            grid = np.zeros((layout.rows * width, *values.shape[1:]), values.dtype)
+            grid[at] = values
+            return grid.reshape(layout.rows, width, *values.shape[1:])
 
         lengths, counts = self.lengths[members], self.read_counts[members]
-        at = _ranges(self._token_starts[members], lengths)
-        tokens = {name: column[at] for name, column in self._tokens.items()}
+        stored = _ranges(self._token_starts[members], lengths)
+        tokens = {name: column[stored] for name, column in self._tokens.items()}
         part_counts = tokens["segments"][np.cumsum(lengths) - 1]
         tokens["segments"] += np.repeat(before_in_row(part_counts), lengths)
+        token_places = places(lengths, layout.length)
 
-        at = _ranges(self._read_starts[members], counts)
-        reads = self._reads[at] + np.repeat(before_in_row(lengths), counts)
+        stored = _ranges(self._read_starts[members], counts)
+        reads = self._reads[stored] + np.repeat(before_in_row(lengths).astype(np.int32), counts)
         owners = np.repeat(before_in_row(np.ones_like(counts)) + 1, counts)
+        features = {name: column[stored] for name, column in self._features.items()}
+        slots = places(counts, layout.slots)
         return Batch(
-            Tokens(*(spread(column, lengths, layout.length) for column in tokens.values())),
-            spread(reads.astype(np.int32), counts, layout.slots),
-            spread(owners.astype(np.int32), counts, layout.slots),
-            {
-                name: spread(column[at], counts, layout.slots)
-                for name, column in self._features.items()
-            },
+            Tokens(*(spread(column, token_places, layout.length) for column in tokens.values())),
+            spread(reads, slots, layout.slots),
+            spread(owners.astype(np.int32), slots, layout.slots),
+            {name: spread(column, slots, layout.slots) for name, column in features.items()},
         )
 
     def slots_of(self, rows: Sequence[Sequence[int]]) -> Iterator[tuple[int, tuple[int, slice]]]:

@@ -46,17 +46,19 @@ def replicate(tree: Tree) -> Tree:
 
 def first_replica(tree: Tree) -> Tree:
     """NumPy arrays. On a CPU they are views, whose memory no step reuses while they live."""
-    return jax.tree.map(lambda x: np.asarray(x.addressable_shards[0].data)[0, ...], tree)
+    return jax.tree.map(lambda x: np.asarray(x.addressable_data(0))[0, ...], tree)
 
 
 def to_each(tree: Tree) -> Tree:
     """The same small values for each local device."""
-    return jax.tree.map(lambda x: np.stack([x] * jax.local_device_count()), tree)
+    count = jax.local_device_count()
+    return jax.tree.map(lambda x: np.asarray(x)[None].repeat(count, 0), tree)
 
 
 def split_rows(batch: Tree) -> Tree:
     """Deals a host's rows out to its devices."""
-    return jax.tree.map(lambda x: x.reshape(jax.local_device_count(), -1, *x.shape[1:]), batch)
+    count = jax.local_device_count()
+    return jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch)
 
 
 def join_rows(outputs: Tree) -> Tree:

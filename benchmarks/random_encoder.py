@@ -9,7 +9,7 @@ from etils import epath
 from numeracy_jax.models.batch import Tokens
 from numeracy_jax.models.encoder import Encoder
 from numeracy_jax.pretrained import weights
-from numeracy_jax.pretrained.architecture import read_architecture
+from numeracy_jax.pretrained.families import read_architecture
 
 
 def write_random_encoder(name: str, tokenizer_folder: str, folder: str) -> None:

@@ -100,7 +100,7 @@ def tiny_encoder(tmp_path_factory):
     from numeracy_jax.models.batch import Tokens
     from numeracy_jax.models.encoder import Encoder
     from numeracy_jax.pretrained import weights
-    from numeracy_jax.pretrained.architecture import read_architecture
+    from numeracy_jax.pretrained.families import read_architecture
 
     folder = epath.Path(tmp_path_factory.mktemp("tiny_encoder"))
     words = collections.Counter(re.findall("[a-z]{2,}", epath.Path(SAMPLE).read_text().lower()))

@@ -18,7 +18,8 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tagging.md", "docs/numerals.md", "docs/data.md"]
+    "page",
+    ["README.md", "docs/tagging.md", "docs/numerals.md", "docs/data.md", "docs/architecture.md"],
 )
 def test_python_examples_run(page):
     examples = blocks(page, "python")

@@ -1,5 +1,6 @@
 """Runs a task's model on records: encode, pack, step, decode."""
 
+import collections
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.models.encoder import round_kernels
 from numeracy_jax.parallel import devices, hosts
 from numeracy_jax.tasks.task import ExampleOutputs, Metrics, Prediction, Task
+
+Rows = list[list[int]]  # the examples in each row of a batch
 
 _CHUNK = 2048  # records encoded at a time, which bounds memory
 _GROUP = 4096  # examples packed at a time
@@ -53,13 +56,10 @@ class Runner:
         for start in range(0, len(records), _CHUNK):
             chunk = records[start : start + _CHUNK]
             encoded = list(self.task.encode(chunk, training=False))
-            flat = list(itertools.chain.from_iterable(encoded))
-            # Read lazily: outputs can be far larger than the predictions made from them.
-            groups = (flat[at : at + _GROUP] for at in range(0, len(flat), _GROUP))
-            readings = (own for group in groups for own in self.read(replicated, group))
+            outputs = self._read_lazily(replicated, list(itertools.chain.from_iterable(encoded)))
             for record, examples in zip(chunk, encoded, strict=True):
-                own = list(itertools.islice(readings, len(examples)))
-                predictions.append(self.task.decode(record, examples, own, top_k))
+                record_outputs = list(itertools.islice(outputs, len(examples)))
+                predictions.append(self.task.decode(record, examples, record_outputs, top_k))
         return predictions
 
     def read(self, replicated: Params, examples: list[Example]) -> list[ExampleOutputs]:
@@ -67,21 +67,32 @@ class Runner:
         if not examples:
             return []
         store = ExampleStore(examples)
-        readings: list[ExampleOutputs] = [{}] * len(store)
-        launched = (
-            (rows, self._step(replicated, devices.split_rows(store.collate(rows, layout))))
-            for rows, layout in self._batches(store)
-        )
-        # Looking one batch ahead keeps the devices busy while this one is unpacked.
-        for (rows, outputs), _ in itertools.pairwise(itertools.chain(launched, [None])):  # type: ignore
-            outputs = devices.join_rows(outputs)
+        by_example: list[ExampleOutputs] = [{}] * len(store)
+        for rows, outputs in self._run(replicated, store):
             if any(np.isnan(values).any() for values in outputs.values()):
                 raise NumeracyError("the model's outputs aren't finite: its training diverged")
             for member, slots in store.slots_of(rows):
-                readings[member] = {name: values[slots].copy() for name, values in outputs.items()}
-        return readings
+                by_example[member] = {name: x[slots].copy() for name, x in outputs.items()}
+        return by_example
 
-    def _batches(self, store: ExampleStore) -> Iterator[tuple[list[list[int]], Layout]]:
+    def _read_lazily(self, replicated: Params, examples: list[Example]) -> Iterator[ExampleOutputs]:
+        """Outputs can be far larger than the predictions that are made from them."""
+        for start in range(0, len(examples), _GROUP):
+            yield from self.read(replicated, examples[start : start + _GROUP])
+
+    def _run(self, replicated: Params, store: ExampleStore) -> Iterator[tuple[Rows, Any]]:
+        """Stays one batch ahead, so that the devices are busy while the caller unpacks."""
+        launched: collections.deque[tuple[Rows, Outputs]] = collections.deque()
+        for rows, layout in self._batches(store):
+            batch = devices.split_rows(store.collate(rows, layout))
+            launched.append((rows, self._step(replicated, batch)))
+            if len(launched) > 1:
+                earlier_rows, outputs = launched.popleft()
+                yield earlier_rows, devices.join_rows(outputs)
+        for rows, outputs in launched:
+            yield rows, devices.join_rows(outputs)
+
+    def _batches(self, store: ExampleStore) -> Iterator[tuple[Rows, Layout]]:
         """Short examples go in short rows, unless they are too few to be worth a shape."""
         longest = int(store.lengths.max())
         full = next((n for n in _ROW_LENGTHS if n >= longest), next_power_of_two(longest))
@@ -89,7 +100,8 @@ class Runner:
         if store.lengths[is_short].sum() < 16 * self._device_tokens:
             is_short[:] = False
         for chosen, length in ((is_short, _ROW_LENGTHS[0]), (~is_short, full)):
-            if not (rows := pack(np.flatnonzero(chosen), store.lengths, length)):
+            rows = pack(np.flatnonzero(chosen), store.lengths, length)
+            if not rows:
                 continue
             count = jax.local_device_count()
             if len(rows) > count:

@@ -16,8 +16,8 @@ from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.models.batch import Params
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.pretrained import weights
-from numeracy_jax.pretrained.architecture import FAMILIES, read_architecture
 from numeracy_jax.pretrained.backbone import Backbone
+from numeracy_jax.pretrained.families import FAMILIES, read_architecture
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 from numeracy_jax.tasks.task import Task, find_task
 from numeracy_jax.training.hardware import local_hardware
@@ -116,7 +116,7 @@ def _transformers_config(task: Task[Any, Any]) -> dict[str, Any]:
     described = {k: v for k, v in task.backbone.described.items() if k not in stale}
     head, entries = task.as_transformers() or ("", {})
     if head and not task.model.config.entities:
-        entries = entries | {"architectures": [FAMILIES[task.backbone.family][1] + head]}
+        entries = entries | {"architectures": [FAMILIES[task.backbone.family].class_name + head]}
     else:  # an unknown type makes the Auto classes refuse, rather than drop our weights
         entries = entries | {"model_type": f"numeracy-{task.name}"}
     return described | entries | {"dtype": "float32"}

@@ -11,7 +11,7 @@ from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.models.batch import Params, Tokens
 from numeracy_jax.models.encoder import Encoder, EncoderConfig
 from numeracy_jax.pretrained import hub, weights
-from numeracy_jax.pretrained.architecture import read_architecture
+from numeracy_jax.pretrained.families import read_architecture
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 
 

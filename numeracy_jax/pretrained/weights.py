@@ -11,7 +11,7 @@ from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Params
-from numeracy_jax.pretrained.architecture import FAMILIES
+from numeracy_jax.pretrained.families import FAMILIES
 
 Tensors = dict[str, np.ndarray]
 

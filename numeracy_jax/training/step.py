@@ -30,15 +30,15 @@ class StepInputs(NamedTuple):
     seed: Int[Array, ""]
     step: Int[Array, ""]
     learning_rate: Scalar
-    wants_to_stop: Int[Array, ""]
+    wants_to_save: Int[Array, ""]
 
     @classmethod
-    def of(cls, seed: int, step: int, learning_rate: float, wants_to_stop: bool) -> "StepInputs":
+    def of(cls, seed: int, step: int, learning_rate: float, wants_to_save: bool) -> "StepInputs":
         values: Any = (
             np.uint32(seed),
             np.int32(step),
             np.float32(learning_rate),
-            np.int32(wants_to_stop),
+            np.int32(wants_to_save),
         )
         return cls(*values)
 
@@ -46,7 +46,7 @@ class StepInputs(NamedTuple):
 class Report(NamedTuple):
     loss: Scalar
     gradient_norm: Scalar
-    must_stop: Int[Array, ""]  # every host sees this at the same step
+    must_save: Int[Array, ""]  # every host sees this at the same step
 
 
 def learning_rate(settings: TrainSettings, step: int, steps: int) -> float:
@@ -73,7 +73,7 @@ def train_step(
         return sums, stacking.stack_gradients(grads)
 
     sums = _accumulate(gradient, parts, batch, key)
-    ((loss_sum, weight), grads), must_stop = devices.total((sums, inputs.wants_to_stop))
+    ((loss_sum, weight), grads), must_save = devices.total((sums, inputs.wants_to_save))
 
     weight = jnp.maximum(weight, 1)
     grads = optax.tree.scale(1 / weight, grads)
@@ -84,7 +84,7 @@ def train_step(
     updates, optimizer_state = optimizer.update(grads, optimizer_state, state.params)
     params: Any = optax.apply_updates(state.params, updates)
     mu, nu = (optax.tree.get(optimizer_state, name) for name in ("mu", "nu"))
-    return TrainState(params, mu, nu), Report(loss_sum / weight, optax.tree.norm(grads), must_stop)
+    return TrainState(params, mu, nu), Report(loss_sum / weight, optax.tree.norm(grads), must_save)
 
 
 def _optimizer(

@@ -16,8 +16,8 @@ import numeracy_jax
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.export.folder import export
 from numeracy_jax.models.batch import Batch
-from numeracy_jax.pretrained.architecture import FAMILIES
 from numeracy_jax.pretrained.backbone import load_pretrained
+from numeracy_jax.pretrained.families import FAMILIES
 from numeracy_jax.tasks.task import find_task
 from tests.fixtures.saved import FORMAT_1
 from tests.inference.untrained import random_params

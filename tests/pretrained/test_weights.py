@@ -10,7 +10,7 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Tokens
 from numeracy_jax.models.encoder import Encoder
 from numeracy_jax.pretrained import weights
-from numeracy_jax.pretrained.architecture import FAMILIES, read_architecture
+from numeracy_jax.pretrained.families import FAMILIES, read_architecture
 from tests.pretrained import families
 
 QUERY = "encoder.layer.1.attention.self.query.weight"

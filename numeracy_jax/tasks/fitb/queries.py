@@ -32,31 +32,39 @@ def typed_blanks(
     records: Sequence[Blanked], blanks: list[tuple[Blank, ...]], tagger: Tagger
 ) -> list[tuple[Blank, ...]]:
     """Gives each blank a type. A bare mask is repeated for each type that a stand-in takes."""
-    untyped = [
-        (record.text, blank)
-        for record, record_blanks in zip(records, blanks, strict=True)
-        for blank in record_blanks
-        if blank.type is None
-    ]
-    trials = [
-        (pair, text[max(0, start - _REACH) : start], written, text[end : end + _REACH])
-        for pair in untyped
-        for text, (start, end, value, _) in [pair]
-        for written in (_STAND_INS if value is None else [text[start:end]])
-    ]
-    found: dict[tuple[str, Blank], dict[str, None]] = {pair: {} for pair in untyped}
-    tagged = tagger(["".join(trial[1:]) for trial in trials]) if trials else []
-    for (pair, before, *_), numerals in zip(trials, tagged, strict=True):
-        kind = next((numeral.type for numeral in numerals if numeral.end > len(before)), None)
-        found[pair][kind or OTHER] = None
-    return [
-        tuple(
-            blank._replace(type=kind)
-            for blank in record_blanks
-            for kind in ([blank.type] if blank.type else found[record.text, blank])
-        )
-        for record, record_blanks in zip(records, blanks, strict=True)
-    ]
+    untyped = []
+    for record, record_blanks in zip(records, blanks, strict=True):
+        untyped += [(record.text, blank) for blank in record_blanks if blank.type is None]
+    types = _guess_types(untyped, tagger) if untyped else {}
+
+    typed = []
+    for record, record_blanks in zip(records, blanks, strict=True):
+        expanded = []
+        for blank in record_blanks:
+            kinds = [blank.type] if blank.type else types[record.text, blank]
+            expanded += [blank._replace(type=kind) for kind in kinds]
+        typed.append(tuple(expanded))
+    return typed
+
+
+def _guess_types(
+    blanks: list[tuple[str, Blank]], tagger: Tagger
+) -> dict[tuple[str, Blank], list[str]]:
+    """The tagger's types for the number in each blank, or for stand-ins where it has none."""
+    trials, excerpts = [], []
+    for text, blank in blanks:
+        before = text[max(0, blank.start - _REACH) : blank.start]
+        after = text[blank.end : blank.end + _REACH]
+        for written in _STAND_INS if blank.value is None else [text[blank.start : blank.end]]:
+            trials.append((text, blank, len(before)))
+            excerpts.append(before + written + after)
+
+    types: dict[tuple[str, Blank], list[str]] = {pair: [] for pair in blanks}
+    for (text, blank, start), numerals in zip(trials, tagger(excerpts), strict=True):
+        kind = next((numeral.type for numeral in numerals if numeral.end > start), None) or OTHER
+        if kind not in types[text, blank]:
+            types[text, blank].append(kind)
+    return types
 
 
 def _as_number(row: Row, candidate: Any) -> Number:

@@ -113,11 +113,9 @@ class Fitb(Task[Any, FitbSettings]):
         blanks = [r.blanks[:1] if r.is_scored and not training else r.blanks for r in records]
         if self.settings.mode == "type_given":
             blanks = typed_blanks(records, blanks, self.tagger)
-        pairs = [
-            (r.text, blank)
-            for r, record_blanks in zip(records, blanks, strict=True)
-            for blank in record_blanks
-        ]
+        pairs = []
+        for record, record_blanks in zip(records, blanks, strict=True):
+            pairs += [(record.text, blank) for blank in record_blanks]
         size = min(self.settings.max_length, self.backbone.config.max_length) - 4
         sides = masked_windows(self.tokenizer, pairs, size)
         for record, record_blanks in zip(records, blanks, strict=True):
@@ -154,16 +152,15 @@ class Fitb(Task[Any, FitbSettings]):
         ]
 
     def loss(self, outputs: Outputs, batch: Batch) -> Loss:
-        truth = batch.features["truth"]
-        listed, shaped = jnp.unstack(jnp.take_along_axis(outputs["classes"], truth, -1), axis=-1)
+        truth = batch.features["truth"]  # the number's listed class, or -1, and its shape's class
+        of_truth = jnp.take_along_axis(outputs["classes"], truth, -1)
         is_listed = truth[..., 0] >= 0
-        log_probability = jnp.logaddexp(
-            jnp.where(is_listed, listed, -1e4), shaped + batch.features["log_share"]
-        )
+        as_listed = jnp.where(is_listed, of_truth[..., 0], -1e4)
+        as_shape = of_truth[..., 1] + batch.features["log_share"]
+        log_probability = jnp.logaddexp(as_listed, as_shape)
         if "types" in outputs:
-            log_probability += jnp.take_along_axis(
-                outputs["types"], batch.features["type"][..., None], -1
-            )[..., 0]
+            of_type = jnp.take_along_axis(outputs["types"], batch.features["type"][..., None], -1)
+            log_probability += of_type[..., 0]
         counted = batch.filled & (is_listed | self.space.is_open)
         return -(log_probability * counted).sum(), counted.sum()
 

@@ -6,7 +6,6 @@ It times the reading and writing that `numeracy tag` does. A regular expression 
 tagger, whose own time and memory would hide theirs.
 """
 
-import gc
 import os
 import random
 import re
@@ -46,7 +45,6 @@ def convert(source: str, target: str) -> None:
         found = [Numeral(n[0], *n.span(), int(n[0])) for n in re.finditer(r"\d+", text)]
         return Result(row.fields, {"numerals": found}, text, row.schema)
 
-    gc.set_threshold(500_000)  # as the command does
     options = Options(None)
     options.add_input()
     options.parse([])
@@ -83,4 +81,4 @@ if __name__ == "__main__":
         case ["convert", *arguments]:
             convert(*arguments)
         case given:
-            main(int(given[0]) if given else 20_000)
+            main(int(given[0]) if given else 50_000)

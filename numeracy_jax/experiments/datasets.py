@@ -7,7 +7,7 @@ from typing import Any
 from numeracy_jax.data.corpus import SAMPLE, Corpus, Entry, assign_splits
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import DataSettings
-from numeracy_jax.experiments.leaks import HeldOut, Overlap
+from numeracy_jax.experiments.leaks import HeldOut, Overlap, report_overlap
 from numeracy_jax.tasks.task import Task
 
 _log = logging.getLogger(__name__)
@@ -40,7 +40,10 @@ def load_datasets(corpus: Corpus[Any], data: DataSettings) -> Datasets:
         whole = _load_splits(corpus.whole, data)["train"]
         rest = [Entry(record, corpus.key(record)) for record in whole if record not in taken]
         pretrain += held_out.remove_from(rest, "data.pretrain_on_rest")
-    return Datasets(train + more(data.extra_path), pretrain, splits, held_out.overlap_with(train))
+    overlap = held_out.overlap_with(train)
+    if data.path or data.out_of_domain_path:
+        report_overlap(overlap)
+    return Datasets(train + more(data.extra_path), pretrain, splits, overlap)
 
 
 def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]]:

@@ -42,17 +42,20 @@ class HeldOut:
         overlap = {}
         for name, keys in self._keys.items():
             count = sum(key in seen for key in keys)
-            percent = 100 * count / max(len(keys), 1)
-            overlap[name] = {"records": count, "percent": percent}
-            if count:
-                _log.warning(
-                    "%d of the %d %s records (%.1f%%) share their text with a training record.",
-                    *(count, len(keys), name, percent),
-                )
+            overlap[name] = {"records": count, "percent": 100 * count / max(len(keys), 1)}
         return overlap
 
     def _key(self, record: Any) -> str:
         return _normalised(self._corpus.key(record))
+
+
+def report_overlap(overlap: Overlap) -> None:
+    for name, shared in overlap.items():
+        if shared["records"]:
+            _log.warning(
+                "%d %s records (%.1f%%) share their text with a training record.",
+                *(shared["records"], name, shared["percent"]),
+            )
 
 
 def _normalised(text: str) -> str:

@@ -63,7 +63,7 @@ def test_a_users_own_overlap_is_in_the_log_and_the_results(tiny_run, tmp_path, c
         "validation": {"records": 0, "percent": 0},
         "test": {"records": 1, "percent": 50},
     }
-    assert "1 of the 2 test records (50.0%) share their text" in caplog.text
+    assert "1 test records (50.0%) share their text" in caplog.text
 
 
 def test_training_data_may_be_in_a_named_encoding(tmp_path):

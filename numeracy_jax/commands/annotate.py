@@ -71,6 +71,7 @@ def annotate(
         count = 1 if model or options.accelerator else options.workers
         found = _find_here(count, paths, spans, load_finder, with_progress(chunks, output))
     output.write(results(found))
+    gc.freeze()  # or Python would search all of JAX for cycles as it exits
 
 
 def is_among_hosts(options: Options) -> bool:

@@ -1,6 +1,7 @@
 """Feeds users' files to a command a chunk at a time, with progress."""
 
 import contextlib
+import itertools
 import select
 import sys
 import time
@@ -74,11 +75,13 @@ def with_progress(chunks: Iterable[Chunk], output: Output) -> Iterator[Chunk]:
             break
     else:
         return
+    if (following := next(chunks, None)) is None:
+        return
     import tqdm  # short jobs needn't pay for the import
 
     pause = 0.2 if sys.stderr.isatty() else 30
     with tqdm.tqdm(initial=done, unit=" records", mininterval=pause, delay=pause) as bar:
-        for chunk in chunks:
+        for chunk in itertools.chain([following], chunks):
             yield chunk
             bar.update(len(chunk))
 

@@ -51,7 +51,8 @@ class Recipe:
     adapted_careful: TrainSettings = _ADAPTED_CAREFUL
     rehearsed_one_in: int = 10  # of the unlabelled texts, which the careful stage sees again
     written_copies: int = 3  # of each written sentence, in an epoch
-    doubt: float = 0.7
+    kept_share: float = 0.3  # of the base, in the blend of its weights and the adapted ones
+    doubt: float = 0.8
 
 
 def distil(
@@ -145,4 +146,5 @@ def _adapt(
         student_data.labelled(lexicon, data.split("validation", GATHERED + WRITTEN)),
         workdir,
         output,
+        recipe.kept_share,
     )

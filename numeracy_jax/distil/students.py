@@ -4,6 +4,8 @@ import dataclasses
 import pathlib
 from typing import NamedTuple
 
+import jax
+
 from numeracy_jax.distil.calibration import calibrate
 from numeracy_jax.distil.careful_student import train_careful_stage
 from numeracy_jax.distil.fingerprint import step_folder
@@ -29,7 +31,9 @@ def train_students(
     validation: SoftLabelled,
     workdir: pathlib.Path,
     output: pathlib.Path,
+    kept_share: float = 0.0,
 ) -> None:
+    """`kept_share` blends the first weights back in, which undoes much of what is forgotten."""
     assert careful.start, "the careful stage starts from a pretrained encoder"
     dtype, lexicon = runtime.compute_dtype("auto"), Lexicon(manifest.vocabulary)
     config = dataclasses.replace(manifest.careful, dtype=dtype, dropout=careful.settings.dropout)
@@ -44,6 +48,10 @@ def train_students(
         quick.start, words, quick.dataset, validation, lexicon, quick.settings, dtype, folder
     )
 
+    if kept_share:
+        quick_params = _blend(quick.start, quick_params, kept_share)
+        careful_params = _blend(careful.start, careful_params, kept_share)
+
     # Calibrated as it will be used: after its weights have been rounded.
     write_cascade(output, manifest, quick_params, careful_params)
     cascade, windows = Cascade(output), next(validation.stream.windows())
@@ -51,3 +59,7 @@ def train_students(
     fitted = calibrate(*logits, validation.beliefs, manifest.calibration.doubt)
     calibrated = dataclasses.replace(manifest, calibration=fitted)
     write_cascade(output, calibrated, quick_params, careful_params)
+
+
+def _blend(first: Params | None, trained: Params, share: float) -> Params:
+    return jax.tree.map(lambda old, new: share * old + (1 - share) * new, first, trained)

@@ -45,6 +45,7 @@ _NUMBER = re.compile(
         | {_FIRST_GROUP} (?:,\d{{3}}(?!\d))+
         | {_FIRST_GROUP} (?:[{_GROUP_MARKS}]\d{{3}}(?!\d))+
         | [１-９][０-９]{{0,2}} (?:，[０-９]{{3}}(?!\d))+
+        | {_FIRST_GROUP} (?=，0|，\d{{3}}(?:，\d{{3}}|\.\d)) (?:，\d{{3}}(?!\d))+   # not a pair
         | \d++
         ) (?:[{_POINTS}]\d++(?!\.\d))? )
     """,

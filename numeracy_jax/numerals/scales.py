@@ -38,7 +38,7 @@ _THE_COMPANY = re.compile(r"(?<=(?<![\d.,])3M)")
 _AFTER_DECIMALS = re.compile(r"(?<=\.\d)|(?<=\.\d\d)")
 # 千米, 兆瓦 and 百分点 are units.
 _CHINESE_SCALE = re.compile(
-    r" ?[多余餘]?((?:[十百千万萬]?[万萬亿億])|[百千兆](?![米克瓦卡焦帕赫伏字分货貨]))"
+    r" ?[多余餘个個]?((?:[十百千万萬]?[万萬亿億])|[百千兆](?![米克瓦卡焦帕赫伏字分货貨]))"
 )
 _INITIAL = re.compile(r"[-&.][a-zA-Z]")
 _NEXT_WORD = re.compile(

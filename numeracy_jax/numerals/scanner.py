@@ -67,6 +67,8 @@ def is_unmeasured(text: str, end: int, language: Language) -> bool:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _is_plain_word(word: str, language: Language) -> bool:
+    if word in language.per_words - language.articles:
+        return False
     is_scale = word.lower() in scale_words(language) or word.lower() in LETTERS
     return not is_scale and not may_start_unit(word, language)
 

@@ -11,7 +11,6 @@ LETTER_AFTER = re.compile(r"(?:[kKmMbB]|MM)(?![^\W\u3400-\u9fff]|[/^]|[-−]\d)"
 
 _RACES_AND_SCREENS = {2, 4, 5, 8, 10}  # a 5K and a 4K are sizes, but no temperatures
 _STRONGEST_SOLUTION = 20  # moles a litre
-SURE = 0.6  # the least probability of a type that may overrule the scanner
 
 
 def settle(text: str, numeral: Numeral, number_type: str | None) -> Numeral:

@@ -16,6 +16,9 @@ _ARROW_OR_TAG = re.compile(r"(?:[-=]|</?\w{1,9})>\Z")
 _CHINESE_EXCESS = re.compile("[多余餘]")
 # "Around 2010" and "up to 2010" bound a year, but "about 2010" and "over 2010" seldom do.
 _ABOUT_A_YEAR = ("around", "circa", "c.", "ca.", "up to", "~", "∼")
+_GO_DOWN_WORDS = """go goes going gone went come comes came is was are were be been it them back cut
+    narrowed fell dropped brought bring get got slowed cooled marked whittled"""
+_GO_DOWN = frozenset(_GO_DOWN_WORDS.split())
 _TAKE_OVER_WORDS = "fork forks forked hand hands handed handing turn turned"
 _TAKE_OVER = frozenset(_TAKE_OVER_WORDS.split())
 _LAST_OVER_WORDS = """for of in after by to is was were are been lasted lasts last took takes take
@@ -35,7 +38,8 @@ def read_bounds(text: str, drafts: list[Draft], language: Language) -> None:
 def _read_bound(text: str, draft: Draft, earliest: int, latest: int, language: Language) -> None:
     """Widens `draft` over its bound, between its neighbours at `earliest` and `latest`."""
     before, after = _phrases(language)
-    if found := before.before(text, draft.start, earliest):
+    at = draft.start - 2 * text.endswith("than a ", 0, draft.start)  # less than a 1% chance
+    if found := before.before(text, at, earliest):
         _take_before(text, draft, found, language)
         # In "less than about 3", the limit is what matters.
         outer = before.before(text, draft.start, earliest) if draft.bound == "~" else None
@@ -44,9 +48,12 @@ def _read_bound(text: str, draft: Draft, earliest: int, latest: int, language: L
     if draft.bound not in (None, "~"):
         return
     if (found := after.after(text, draft.end)) and found[1] <= latest:
+        is_last = word_after(text, found[1])[0] != "than"
+        if found[0] in ("and more", "at least", "at most", "and over", "and under"):
+            is_last = not word_after(text, found[1])[0]  # not "5 kg and more salt"
         is_sum = found[0] == "plus" and text[draft.end] != "-"
         starts_next = found[1] + 1 >= latest < len(text)  # 5 or over 10
-        if not is_sum and word_after(text, found[1])[0] != "than" and not starts_next:
+        if not is_sum and is_last and not starts_next:
             draft.bound, draft.end = language.bounds_after[found[0]], found[1]
     elif text.startswith("+", draft.end) and (latest > len(text) or draft.end + 2 < latest):
         draft.bound, draft.end = ">=", draft.end + 1
@@ -63,6 +70,10 @@ def _take_before(text: str, draft: Draft, found: tuple[str, int], language: Lang
         and phrase.isalpha()
         and phrase not in _ABOUT_A_YEAR
     ):
+        return
+    if phrase == "down to" and word_before(text, start) in _GO_DOWN:  # a fall's result
+        return
+    if phrase == "until" and draft.type not in ("AGE", "DURATION"):
         return
     if phrase == "over" and not _is_more_than(text, draft, start):
         return

@@ -15,7 +15,7 @@ _DIGITS = {character: int(value) for character, value in _CHINESE.cardinals.item
 _SCALES = _CHINESE.scales
 _START = re.compile(f"[{''.join(_DIGITS)}{''.join(_SCALES)}半]|[\\d.-]")
 _SPACES = re.compile(" {0,3}")
-_ROUGHLY = "多余餘几幾来來"  # inside a number: 二十多万
+_ROUGHLY = "多余餘几幾来來个個"  # inside a number: 二十多万
 _POINT = re.compile(f" ?[点點] ?((?:[{''.join(_DIGITS)}] ?)+)(?![十拾刻])")
 _OVER = re.compile(" *分 *之 *")
 _MINUS = re.compile(r"(?:(?<![胜勝抱背担擔辜欺肩])[负負]|零下) ?\Z")
@@ -33,7 +33,9 @@ _IDIOMS = re.compile(
     r"(?<=[统統唯万萬之单單同每这這那某逐进進周期])一|一(?:起|度|[点點]|大|部分|口|手|块儿|对一)|十分(?![钟鐘之])"
     r"|[万萬]一|一一|五台山|(?<=[星周週期])[一二三四五六](?![十百千万])|(?<=[大登着])[陆陸]|(?<=[队隊])伍"
     r"|零[件部]|三星|[二四]手|(?<=[上下前后後大])半|半[导導]"
+    r"|[陆陸伍肆](?=[家名位])"
 )
+_VAGUE = re.compile(r"(?<=[数數几幾])[十百千万萬亿億]+")  # 数十亿 is billions
 _STANDS_ALONE = re.compile(r"(?<![\u3400-\u9fff])|(?<=[是为為于於])")
 _ENDS_PHRASE = re.compile(r"(?![\u3400-\u9fff])|[的和而却这這]")
 
@@ -51,6 +53,9 @@ def find_chinese(text: str, numerals: Sequence[Numeral]) -> Iterator[Draft]:
     at = 0
     while first := _START.search(text, at):
         start = first.start()
+        if vague := _VAGUE.match(text, start):
+            at = vague.end()
+            continue
         draft = None if _IDIOMS.match(text, start) else _read_number(text, start, in_digits)
         at = draft.end if draft else start + 1
         numeral = in_digits.get(start)

@@ -23,6 +23,8 @@ _DAY_SUFFIX = re.compile(r"(?:st|nd|rd|th|er|º|\.(?= ))?(?: (?:of|de)(?= ))?", 
 _ORDINAL_SUFFIX = re.compile(r"(?:st|nd|rd|th)?(?![\w%]|[.,:]\d)", re.IGNORECASE)
 _YEAR_AFTER = re.compile(rf"\.?(?:,? | del? |-)({_YEAR})")
 _CHINESE_FIELDS = ("年", "月", "日号號")
+_YEAR_RANGE = re.compile(r"(?:19|20)\d\d[-–~～至](?:19|20)?\d\d年")
+_ENDS_YEAR_RANGE = re.compile(r"(?<=\d{4}[-–~～至])")
 _MAY_BE_DAY = (None, "DATE", "ORDINAL", "YEAR", "OTHER", "NAME", "TIME")
 _LEAP_YEAR = 2000
 
@@ -134,6 +136,11 @@ def _read_chinese(text: str, drafts: list[Draft]) -> bool:
     year, month, day = map(fields.get, range(3))
     if year is not None and year < 1000:  # so many years
         return False
+    if year and _ENDS_YEAR_RANGE.match(text, first.start):
+        first.retype("YEAR")
+        return False
+    if not fields and _YEAR_RANGE.match(text, first.start):  # 2016-17年
+        first.retype("YEAR")
     if month is not None:
         return _close(first, end, year, month, day)
     if year:
@@ -144,10 +151,11 @@ def _read_chinese(text: str, drafts: list[Draft]) -> bool:
 
 @functools.cache
 def _months(language: Language) -> tuple[dict[str, int], Phrases]:
-    from babel.dates import get_month_names  # slow to import
+    months = dict(language.months)
+    for locale in language.locales:
+        from babel.dates import get_month_names  # slow to import
 
-    months = {"sept": 9}
-    for width in ("wide", "abbreviated"):
-        names = get_month_names(width, locale=language.locales[0])
-        months |= {fold(name).rstrip("."): number for number, name in names.items()}
+        for width in ("wide", "abbreviated"):
+            names = get_month_names(width, locale=locale)
+            months |= {fold(name).rstrip("."): number for number, name in names.items()}
     return months, Phrases(months)

@@ -12,9 +12,9 @@ from numeracy_jax.numerals.scanner import (
     is_unmeasured,
     read_unit_after,
 )
-from numeracy_jax.numerals.settling import LETTER_AFTER, SURE, settle
+from numeracy_jax.numerals.settling import LETTER_AFTER, settle
 from numeracy_jax.numerals.signs import find_closing_bracket
-from numeracy_jax.numerals.units.grammar import Unit, read_rate, read_unit
+from numeracy_jax.numerals.units.grammar import Unit, inverse, read_rate, read_unit
 from numeracy_jax.quantities.draft import Draft, Form
 from numeracy_jax.quantities.phrases import word_before
 
@@ -30,6 +30,9 @@ _INCHES_AFTER = re.compile(
 )
 _QUOTES = ("'", "’", '"', "”", "''")
 
+_BY_TYPE = {("bp", "PERCENTAGE"): "centipercent", ("bps", "SIZE"): "bit / second"}
+_BY_TYPE |= {("bp", None): "centipercent"}
+_RACE = re.compile(r"[- ]?[kK](?= (?:run|race|walk)\b)")
 _NO_AMOUNT = ("NAME", "ORDINAL", "YEAR", "ERA", "DATE", "TIME")
 _TIME_UNITS = re.compile(
     r"[a-z]*(?:second|year)|minute|hour|day|week|month|decade|century|fortnight"
@@ -66,6 +69,11 @@ def measure(text: str, draft: Draft, taken: int, language: Language) -> None:
         draft.unit, draft.end = _unit_name(text, draft, unit), unit.end
         if draft.type == "AGE" and (old := _OLD.match(text, draft.end)):
             draft.end = old.end()
+    elif race := _RACE.match(text, draft.end):
+        draft.unit, draft.end = "kilometer", race.end()
+    elif text.startswith(" per ", draft.end) and (rate := read_rate(text, draft.end, language)):
+        if rate.name and rate.is_sure and draft.type != "MONEY":  # 25 per mL
+            draft.unit, draft.end = inverse(rate.name), rate.end
     elif draft.type == "NAME" and (sign or draft.scale > 1 or _AFTER_SIGN.match(text, front)):
         draft.retype("OTHER")
     elif draft.type == "NAME":
@@ -127,8 +135,7 @@ def _read_scale(text: str, draft: Draft, is_money: bool, language: Language) -> 
         at = link.end()
     letter = LETTER_AFTER.match(text, at)
     if letter and draft.numeral:  # the scanner has seen the range, and the tagger the sentence
-        sure_type = draft.type if (draft.score or 0) >= SURE else None
-        is_scale = settle(text, draft.numeral, sure_type).scaled is not None
+        is_scale = settle(text, draft.numeral, draft.type).scaled is not None
         scale, end = (LETTERS[letter[0].lower()], letter.end()) if is_scale else (1, at)
     else:
         scale, end = read_scale(text, at, is_money, language)
@@ -161,6 +168,8 @@ def _is_unit(text: str, draft: Draft, unit: Unit, language: Language) -> bool:
         return not (is_year or (is_word and draft.type in _NO_AMOUNT))
     if written in ("K", "M") and is_kelvin_or_molar(text, unit.start):
         return True
+    if written in ("b", "fb", "pb", "nb"):  # barns only with a power, or else bits or bytes
+        return False
     if written in ("p", "c"):
         return draft.type == "MONEY"
     if written == "in":
@@ -184,12 +193,11 @@ def _is_quoted(text: str, draft: Draft, mark: str) -> bool:
 
 
 def _unit_name(text: str, draft: Draft, unit: Unit) -> str:
-    if unit.start > draft.end and text[unit.start] in "′″":  # typeset apart, as in astronomy
+    is_typeset = unit.start > draft.end or isinstance(draft.value, float)  # as in astronomy
+    if is_typeset and text[unit.start] in "′″":
         return "arcminute" if unit.name == "foot" else "arcsecond"
-    if text[unit.start : unit.end] in ("bp", "bps") and draft.type != "SIZE":
-        return "centipercent"
-    if text[unit.start : unit.end] == "bps":
-        return "bit / second"
+    if by_type := _BY_TYPE.get((text[unit.start : unit.end], draft.type)):
+        return by_type
     is_sterling = draft.type == "MONEY" or (draft.type is None and draft.scale >= 10**6)
     if unit.name.partition(" ")[0] == "pound" and is_sterling:
         return unit.name.replace("pound", "GBP", 1)
@@ -220,5 +228,5 @@ def _type_by_unit(draft: Draft) -> None:
             first == draft.unit and draft.type != "AGE"
         ):
             draft.retype("DURATION")
-    elif first != "permille":
+    elif first not in ("permille", "1"):
         draft.retype("SIZE")

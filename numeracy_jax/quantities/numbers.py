@@ -10,7 +10,7 @@ from numeracy_jax.numerals.words import fold_bytes
 from numeracy_jax.quantities.articles import UNIT_WORDS, find_articles
 from numeracy_jax.quantities.chinese import find_chinese
 from numeracy_jax.quantities.draft import Draft, Form
-from numeracy_jax.quantities.phrases import word_after, word_before
+from numeracy_jax.quantities.phrases import word_before
 from numeracy_jax.quantities.roman import CANDIDATE, find_roman
 from numeracy_jax.quantities.spelled import find_spelled
 
@@ -18,7 +18,6 @@ _ENGLISH = load_language("en")
 _ENDINGS = [stem + suffix for stem in _ENGLISH.stems for suffix in _ENGLISH.part_suffixes]
 _ORDINALS_AND_PARTS = frozenset(map(str.encode, [*_ENGLISH.ordinals, *_ENGLISH.parts, *_ENDINGS]))
 _UNIT_WORDS = frozenset(map(str.encode, UNIT_WORDS))
-_OUT_OF = re.compile(rf" (?:in|out of) (?:every )?(?:\d|{'|'.join(_ENGLISH.cardinals)})")
 # "At first" and "a split second" rank nothing.
 _NO_RANK = re.compile(
     r"(?<=\bat )first(?! [a-z])|(?<=\bAt )first|(?:(?<=\bper )|(?<=split[- ]))second"
@@ -45,16 +44,11 @@ def find_numbers(text: str, numerals: Sequence[Numeral], language: Language) -> 
 
 
 def is_pronoun(text: str, draft: Draft) -> bool:
-    """True of the "one" in "one of them" and "no one"."""
+    """True of the "one" in "no one" and "this one"."""
     if draft.type != "OTHER" or text[draft.start : draft.end].lower() != "one":
         return False
-    following, _ = word_after(text, draft.end)
-    before = word_before(text, draft.start)
-    if before in ("no", "the", "this", "that", "which"):
-        return True
-    if following in ("in", "out") and _OUT_OF.match(text, draft.end):
-        return False
-    return before != "and" and (not following or following in _ENGLISH.common)
+    is_determined = word_before(text, draft.start) in ("no", "the", "this", "that", "which")
+    return is_determined and not text.startswith("-", draft.end)
 
 
 def _english_ordinals_and_parts(text: str, numerals: Sequence[Numeral]) -> Iterable[Draft]:

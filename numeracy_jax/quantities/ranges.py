@@ -13,6 +13,11 @@ from numeracy_jax.quantities.sizes import ratio
 _DASHES = ("-", "–", "—", "−", "‐", "‑", "~", "∼", "--", "〜", "\u00ad", "\x96", "...")
 _IN_CHAIN = re.compile(r"(?<=\d-)")
 _CHAIN_GOES_ON = re.compile(r"-\d")
+_AROUND_A_VARIABLE = re.compile(r"[<≤⩽]=? ?[^\s\d<≤⩽,;]{1,6}(?: \w)? ?[<≤⩽]=?")  # 3 < x < 5
+_TWO_DIGITS_TWICE = re.compile(r"\d\d \d\d[ %]")
+_TO_BEFORE = re.compile(r"(?<=\d to )")
+_TO_AFTER = re.compile(r" to \d")
+_LABEL_OPENERS = frozenset(["in", "since", "by", "until", "on", "fig", "figure", "table", "day"])
 _LABELS = ("YEAR", "ORDINAL", "NAME", "DATE", "TIME", "ERA")
 _RESULTS_WORDS = "won lost beat win wins loss victory defeat lead led draw drew voted"
 _RESULTS = frozenset(_RESULTS_WORDS.split())
@@ -25,7 +30,9 @@ def join_range(text: str, first: Draft, second: Draft, language: Language) -> bo
     is_dash = gap in _DASHES
     if is_dash and text[first.start].isalpha() != text[second.start].isalpha() and gap in "~∼":
         return False  # two ~45-day windows
-    link = gap.strip("- ")
+    if _AROUND_A_VARIABLE.fullmatch(gap) or _has_lost_its_dash(text, first, second):
+        is_dash = True
+    link, is_rough = _without_estimate(gap.strip("- "), language)
     if not (is_dash or link in language.to_words or link in language.and_words):
         return False
     opener = word_before(text, first.start)
@@ -35,6 +42,9 @@ def join_range(text: str, first: Draft, second: Draft, language: Language) -> bo
     if not _are_alike(text, first, second, is_dash):
         return False
     if not is_dash and opener in language.change_words and not _is_elliptical(first, second):
+        return False
+
+    if not is_dash and _is_in_series(text, first, second):
         return False
 
     low, high = _ends(first, second)
@@ -48,13 +58,36 @@ def join_range(text: str, first: Draft, second: Draft, language: Language) -> bo
 
     if opener in language.between_words and text.endswith(f"{opener[1:]} ", 0, first.start):
         first.start -= len(opener) + 1
+    if is_rough:
+        first.bound = "~"
     first.value, first.high = sorted([low, high])
     first.end, first.scale = second.end, second.scale
-    if first.unit is None and second.unit is not None:
+    is_years = first.type == "YEAR" and second.unit == "year"  # 2016-17年
+    if first.unit is None and second.unit is not None and not is_years:
         first.unit = second.unit
         if first.type != "AGE" and second.type:
             first.retype(second.type)
     return True
+
+
+def _without_estimate(link: str, language: Language) -> tuple[str, bool]:
+    """The "to" of "to about" and "to ~", and whether there was more."""
+    word, _, rest = link.partition(" ")
+    is_rough = rest in ("~", "∼", "≈", ">", "<") or language.bounds_before.get(rest) == "~"
+    return (word, True) if is_rough else (link, False)
+
+
+def _has_lost_its_dash(text: str, first: Draft, second: Draft) -> bool:
+    """True of "aged 18 39 years", as text copied from a PDF may have it."""
+    if text[first.end : second.start] != " " or first.unit or not second.unit:
+        return False
+    is_pair = _TWO_DIGITS_TWICE.match(text, first.start) is not None
+    return is_pair and first.type not in ("COUNT", "MONEY", *_LABELS)
+
+
+def _is_in_series(text: str, first: Draft, second: Draft) -> bool:
+    """True within "from 1 to 4 to 9 ppm"."""
+    return bool(_TO_BEFORE.match(text, first.start) or _TO_AFTER.match(text, second.end))
 
 
 def share_in_lists(text: str, drafts: list[Draft], language: Language) -> None:
@@ -64,9 +97,9 @@ def share_in_lists(text: str, drafts: list[Draft], language: Language) -> None:
         gap = gap_between(text, first, second) if second.start - first.end < 10 else "."
         link = gap.strip(",- ")
         is_linked = link in language.and_words or link in language.or_words
-        is_linked = is_linked or link in ("x", "×", "by", "vs", "vs.", "versus", "&")
+        is_linked = is_linked or link in ("x", "×", "to", "by", "vs", "vs.", "versus", "&")
         is_in_list = is_linked or (gap == "," and is_in_list)
-        if not is_in_list or not _lacks_what_follows(first, second):
+        if not is_in_list or not _lacks_what_follows(text, first, second):
             is_in_list = False
             continue
         if second.scale > 1 and first.scale == 1 and _is_near(first, second):
@@ -77,8 +110,19 @@ def share_in_lists(text: str, drafts: list[Draft], language: Language) -> None:
                 first.retype(second.type)
 
 
-def _lacks_what_follows(first: Draft, second: Draft) -> bool:
-    if first.value is None or second.value is None or first.form in (Form.CLOSED, Form.ORDINAL):
+def _lacks_what_follows(text: str, first: Draft, second: Draft) -> bool:
+    if first.value is None or second.value is None or first.form is Form.ORDINAL:
+        return False
+    if gap_between(text, first, second) == "to" and not _is_in_series(text, first, second):
+        return False
+    if first.unit is None and first.type in ("YEAR", "NAME") and second.type == "SIZE":
+        before = word_before(text, first.start)  # at 1000 and 2000 ppm
+        return (
+            before not in _LABEL_OPENERS
+            and text.endswith(f"{before} ", 0, first.start)
+            and bool(before)
+        )
+    if first.form is Form.CLOSED:
         return False
     if first.unit is not None and not (first.has_currency_before and first.unit == second.unit):
         return False

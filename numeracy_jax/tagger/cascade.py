@@ -17,7 +17,7 @@ from numeracy_jax.models.encoder import EncoderConfig
 from numeracy_jax.models.probabilities import softmax
 from numeracy_jax.numerals.numeral import Numeral
 from numeracy_jax.numerals.scanner import find_numerals
-from numeracy_jax.numerals.settling import SURE, settle
+from numeracy_jax.numerals.settling import settle
 from numeracy_jax.numerals.types import ALL_TYPES, fold, scheme_types
 from numeracy_jax.parallel.forks import refuse_after_fork
 from numeracy_jax.tagger import quantised
@@ -34,7 +34,7 @@ _MOST_NUMERALS = 1 << 14  # that the models are given at once, which bounds memo
 
 _FULL_NAMES = np.array(ALL_TYPES, object)
 
-# Each numeral's type and score in the scheme, and its type among the thirteen if that is sure.
+# Each numeral's type and score in the scheme, and its type among the thirteen.
 Typed = list[tuple[str | None, float | None, str | None]]
 
 
@@ -69,7 +69,7 @@ class Cascade:
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
         require_format(folder, self.manifest.format_version, FORMAT_VERSION)
         self.lexicon = Lexicon(self.manifest.vocabulary)
-        self._language = LanguageCheck(self.manifest.vocabulary)
+        self._language = LanguageCheck(self.lexicon)
         self.quick = QuickStage(self.weights("quick"), self._dtype, self._devices)
 
     @functools.cached_property
@@ -118,7 +118,7 @@ class Cascade:
                 full = self.probabilities(Windows(windows.ids[known], windows.marks[known]))
                 folded = full @ _folding(scheme)
                 types[known], scores[known] = names[folded.argmax(1)], folded.max(1).round(3)
-                full_types[known] = np.where(full.max(1) >= SURE, _FULL_NAMES[full.argmax(1)], None)
+                full_types[known] = _FULL_NAMES[full.argmax(1)]
             typed += zip(types.tolist(), scores.tolist(), full_types.tolist(), strict=True)
         return typed
 
@@ -140,11 +140,13 @@ def _folding(scheme: str) -> Float[np.ndarray, "types classes"]:
 def _with_types(
     texts: Sequence[str], numerals: list[list[Numeral]], typed: Typed
 ) -> list[list[Numeral]]:
-    each, tagged = iter(typed), []
+    """Completes the scanner's fresh records in place, at a third of the cost of new ones."""
+    each = iter(typed)
     for text, found in zip(texts, numerals, strict=True):
-        in_text = []
-        for n, (number_type, score, full_type) in zip(found, each, strict=False):
-            numeral = Numeral(n.text, n.start, n.end, n.value, n.scaled, n.unit, number_type, score)
-            in_text.append(settle(text, numeral, full_type))
-        tagged.append(in_text)
-    return tagged
+        for at, numeral in enumerate(found):
+            number_type, score, full_type = next(each)
+            object.__setattr__(numeral, "type", number_type)
+            object.__setattr__(numeral, "score", score)
+            if text[numeral.end : numeral.end + 1].isalpha():
+                found[at] = settle(text, numeral, full_type)
+    return numerals

@@ -1,11 +1,9 @@
 """Tells where the text around a numeral isn't English, the only language that the tagger knows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from jaxtyping import Bool, Int
 
-from numeracy_jax.tagger.lexicon import FOREIGN
+from numeracy_jax.tagger.lexicon import FOREIGN, Lexicon
 
 # Function words that few other languages share.
 _ENGLISH = """the of and to is that for it with as on be at by this from or have had not but are
@@ -21,14 +19,15 @@ _CHOPPED, _MOST_FROM_CHOPPING = 0.1, 0.4
 
 
 class LanguageCheck:
-    def __init__(self, vocabulary: Sequence[str]):
+    def __init__(self, lexicon: Lexicon):
         known = dict.fromkeys(_ENGLISH.split(), -1.0) | dict.fromkeys(_FOREIGN.split(), 0.5)
-        evidence = [
-            known.get(word, -0.2 * (word.isalpha() and len(word) > 3)) for word in vocabulary
-        ]
-        self._evidence = np.array(evidence, np.float32)
+        tokens = np.array(list(lexicon.index))
+        is_long_word = np.strings.isalpha(tokens) & (np.strings.str_len(tokens) > 3)
+        self._evidence = np.float32(-0.2) * is_long_word
+        for word in known.keys() & lexicon.index.keys():
+            self._evidence[lexicon.index[word]] = known[word]
         self._evidence[FOREIGN] = 1.0
-        self._is_piece = np.array([token.startswith("##") for token in vocabulary])
+        self._is_piece = np.strings.startswith(tokens, "##")
 
     def is_foreign(
         self, windows: Int[np.ndarray, "numerals width"]

@@ -55,7 +55,7 @@ class QuickStage(_Stage):
 
     def __call__(self, windows: Windows) -> Logits:
         count = len(windows.ids)
-        size = 16 if count <= 256 else 256
+        size = 16 if count <= 256 else 512
         padded = np.zeros((2, count + -count % size, 2 * REACH + 1), np.int32)
         padded[:, :count] = windows
         batches = [Windows(*padded[:, start : start + size]) for start in range(0, count, size)]

@@ -72,6 +72,7 @@ class Language:
     or_words: Words = frozenset()
     change_words: Words = frozenset()  # after one, "4 to 19" is a change and its result
     clock_words: Words = frozenset()
+    months: dict[str, int] = dataclasses.field(default_factory=dict)
     # Other endings of a name's first word
     currency_inflections: dict[str, str] = dataclasses.field(default_factory=dict)
 

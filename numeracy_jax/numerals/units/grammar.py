@@ -16,12 +16,12 @@ Factors = list[tuple[str, int]]  # each name with its power
 _SPACE = r"[ \u00a0\u2009\u202f]"
 _LETTER = r"[A-Za-zµÀ-ÖØ-öø-ɏΑ-ωΩÅ]"
 _HAN = "\u3400-\u9fff"
-_GAP = rf"(?:[-‐‑]|{_SPACE}{{0,3}}+|{_SPACE}?\r?\n(?=[a-z]))"
+_GAP = rf"(?:[-‐‑]|{_SPACE}{{0,3}}+(?:(?<= )\t)?|{_SPACE}?\r?\n(?=[a-z]))"
 _TOKEN = re.compile(
     rf"""{_GAP} (
         [°º˚◦] (?:[ ]?[CF](?!{_LETTER}) | [cKNSEW](?!{_LETTER}))?
       | {_LETTER}{{1,24}}+ (?!{_LETTER})
-      | [{_HAN}]{{1,8}} | '' | '[CF](?!{_LETTER}) | [^\s\w] )""",
+      | [{_HAN}]{{1,8}} | '' | ′′ | '[CF](?!{_LETTER}) | [^\s\w] )""",
     re.VERBOSE,
 )
 _LATER_WORD = re.compile(rf"(\.?)([-‐‑]|{_SPACE}?)({_LETTER}{{1,24}}+|%)")
@@ -47,6 +47,7 @@ _PRODUCTS = {"N m", "Pa s", "mPa s", "kW h", "W h", "A h", "mA h", "Ω m", "Ω c
 # Besides the symbols, only these take an exponent.
 _SHORT_WORDS = {
     "day",
+    "days",
     "year",
     "hour",
     "hr",
@@ -116,7 +117,8 @@ def _read_later(text: str, start: int, at: int, language: Language) -> tuple[Fac
         return None
     factors = _factors(later.name)
     is_written_power = not text[later.end - 1].isalpha() and factors[-1][1] != 1
-    if is_written_power or (operator and operator["times"]) or text[start : later.end] in _PRODUCTS:
+    is_known_product = text[start : later.end].replace(".", " ") in _PRODUCTS
+    if is_written_power or is_known_product or (operator and operator["times"]):
         return factors, later.end
     return None
 
@@ -234,6 +236,10 @@ def _is_han(token: str) -> bool:
 def _power(exponent: re.Match[str]) -> int:
     written = unicodedata.normalize("NFKC", exponent[exponent.lastindex or 0])  # lowers it
     return int(written[-1]) * (1 if len(written.strip()) == 1 else -1)
+
+
+def inverse(name: str) -> str:
+    return _raised(name, -1)
 
 
 def _raised(name: str, power: int) -> str:

@@ -55,7 +55,7 @@ def unit_names(language: Language) -> dict[str, str]:
 
 
 def _cldr_names(code: str, language: Language) -> dict[str, str]:
-    # Slow to import, and a text without numbers has no use for it.
+    # Slow to import, and English has no use for it.
     from babel import Locale, numbers, units
 
     locale, names = Locale.parse(code), {}

@@ -47,6 +47,7 @@ _PREFIXED = {
     "pc": ("parsec", "kMG"),
     "yr": ("year", "kMG"),
     "B": ("byte", "kMGTPE"),
+    "b": ("barn", "fpn"),
     "bit": ("bit", "kMGT"),
 }
 _PLAIN = {
@@ -54,7 +55,8 @@ _PLAIN = {
     "ppb": "millippm", "ppbv": "millippm", "ppt": "microppm", "°": "degree", "º": "degree",
     "˚": "degree", "◦": "degree", "℃": "degree_Celsius", "℉": "degree_Fahrenheit",
     "oC": "degree_Celsius", "C": "degree_Celsius", "F": "degree_Fahrenheit", "′": "foot",
-    "'": "foot", "’": "foot", "″": "inch", '"': "inch", "”": "inch", "''": "inch", "in": "inch",
+    "'": "foot", "’": "foot", "″": "inch", '"': "inch", "”": "inch", "''": "inch", "′′": "inch",
+    "in": "inch",
     "ft": "foot", "Å": "angstrom", "\u212b": "angstrom", "au": "astronomical_unit",
     "AU": "astronomical_unit", "ly": "light_year", "ha": "hectare", "cc": "centimeter ** 3",
     "min": "minute", "h": "hour", "d": "day", "y": "year", "mo": "month", "ka": "kiloyear",
@@ -76,9 +78,10 @@ for _degree in "°º˚◦":
     _PLAIN |= {f"{_degree}{point}": "degree" for point in "NSEW"}
 
 # These are as often something else (Fig. 3A, the 90s, 5 in a row), so context has to agree.
-_DOUBTFUL = """A B C F G H K M N S T U c d p s y in pm st mo pc bar My Ma Ga VA MP us ky mas ' ’ "
-    ” '' stone bars tesla teslas curie newton pascal mole moles molars revolution revolutions cal
-    Da gray grays rem henry weber siemens barn barns poise stokes lumen"""
+_DOUBTFUL = """b fb pb nb A B C F G H K M N S T U c d p s y in pm st mo pc bar My VA MP us ky mas '
+    ’ " ” '' stone bars tesla teslas curie newton pascal mole moles molars revolution revolutions
+    cal Da gray grays rem henry weber siemens barn barns gill gills dram grain grains league
+    leagues kip poise stokes lumen"""
 DOUBTFUL = frozenset(_DOUBTFUL.split())
 
 # How each language spells the prefixes, folded.

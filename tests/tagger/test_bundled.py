@@ -69,6 +69,7 @@ def test_other_languages_get_values_but_no_types(text):
 @pytest.mark.parametrize(
     ("text", "scaled", "unit"),
     [
+        ("The alloy was tested at 300K.", None, "K"),
         ("The museum drew 2m schoolboys last year.", 2_000_000, None),
         ("The fence is 2m high.", None, "m"),
     ],

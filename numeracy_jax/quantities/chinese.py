@@ -14,6 +14,7 @@ _CHINESE = load_language("zh")
 _DIGITS = {character: int(value) for character, value in _CHINESE.cardinals.items()}
 _SCALES = _CHINESE.scales
 _START = re.compile(f"[{''.join(_DIGITS)}{''.join(_SCALES)}半]|[\\d.-]")
+_LONGEST, _LARGEST = 80, 10**20  # characters, and value
 _SPACES = re.compile(" {0,3}")
 _ROUGHLY = "多余餘几幾来來个個"  # inside a number: 二十多万
 _POINT = re.compile(f" ?[点點] ?((?:[{''.join(_DIGITS)}] ?)+)(?![十拾刻])")
@@ -137,7 +138,7 @@ def _read_whole(text: str, start: int, in_digits: dict[int, Numeral]) -> _Whole 
     pending: Fraction | None = None  # a digit that waits for its scale
     at = end = start
     scale, is_short = 1, False  # 四百五 is short for 四百五十
-    while at < len(text) and at - start < 80:
+    while at < len(text) and at - start < _LONGEST and not (terms and terms[0] > _LARGEST):
         character, numeral = text[at], in_digits.get(at)
         if pending is None and numeral and (at == start or _continues(text, numeral, end, scale)):
             pending, end, is_short = exact(numeral.value), numeral.end, False

@@ -29,10 +29,14 @@ class Phrases:
 
     def __init__(self, phrases: Collection[str]):
         self._phrases = tuple(sorted(phrases, key=len, reverse=True))
+        self._last_words = {phrase.rpartition(" ")[2] for phrase in phrases}
+        self._first_words = {phrase.partition(" ")[0] for phrase in phrases}
 
     def before(self, text: str, at: int, earliest: int) -> tuple[str, int] | None:
         """The phrase that ends at `at` or a space before it, and its start."""
         written = text[max(at - _REACH, earliest) : at].rstrip()
+        if _is_other_word(written.rpartition(" ")[2], self._last_words):
+            return None
         folded = _fold_in_place(written)
         if not folded.endswith(self._phrases):
             return None
@@ -46,13 +50,21 @@ class Phrases:
     def after(self, text: str, at: int) -> tuple[str, int] | None:
         """The phrase that starts at `at`, or after a space or a hyphen, and its end."""
         at += text.startswith((" ", "-"), at)
-        folded = _fold_in_place(text[at : at + _REACH])
+        written = text[at : at + _REACH]
+        if _is_other_word(written.partition(" ")[0], self._first_words):
+            return None
+        folded = _fold_in_place(written)
         if not folded.startswith(self._phrases):
             return None
         for phrase in self._phrases:
             if folded.startswith(phrase) and not _is_inside_word(text, at + len(phrase)):
                 return phrase, at + len(phrase)
         return None
+
+
+def _is_other_word(chunk: str, words: set[str]) -> bool:
+    """Rules out most places with one look-up."""
+    return not chunk or (chunk.isascii() and chunk.isalpha() and chunk.lower() not in words)
 
 
 def _fold_in_place(written: str) -> str:

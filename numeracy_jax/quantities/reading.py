@@ -30,6 +30,7 @@ from numeracy_jax.quantities.ranges import join_range, share_in_lists
 from numeracy_jax.quantities.times import read_time
 from numeracy_jax.quantities.tolerances import join_tolerance
 
+_LONG_WORD = re.compile("[a-z]{5}")
 _WORD_OR_PRICE = re.compile(r"[^\W\d_]+|[$£]\d{1,3},|\d\.\d\d?(?!\d)")
 
 
@@ -38,19 +39,24 @@ def extract_quantities(
 ) -> list[list[Quantity]]:
     """Each text's quantities. `tagger` gives the thirteen types."""
     named = None if language == AUTO else named_language(language)
-    quantities = []
-    for text, typed in zip(texts, tagger(texts), strict=True):
-        detected, has_words = detect_language(text), _has_words(text)
-        chosen = named or (detected if has_words else without_language())
-        if not has_words:  # which a date or a name would need
-            typed = [numeral for numeral in typed if numeral.type not in ("DATE", "NAME")]
-        numerals = typed
-        if chosen is not detected or not has_words:
-            numerals = _with_types(scan(text, chosen), typed)
-        if chosen.code != "en":  # the tagger knows only English
-            numerals = _with_types(numerals, [])
-        quantities.append(read_quantities(text, numerals, chosen))
-    return quantities
+    pairs = zip(texts, tagger(texts), strict=True)
+    return [_extract(text, typed, named) for text, typed in pairs]
+
+
+def _extract(text: str, typed: list[Numeral], named: Language | None) -> list[Quantity]:
+    """The tagger has scanned `text` in the language that it detected, which may not be final."""
+    detected, has_words = detect_language(text), _has_words(text)
+    language = named or (detected if has_words else without_language())
+    numerals = typed
+    if language.code != "en":  # the only one that the tagger knows
+        typed = []
+    elif not has_words:  # which a date or a name would need
+        typed = [numeral for numeral in typed if numeral.type not in ("DATE", "NAME")]
+    if language is not detected:
+        numerals = scan(text, language)
+    if numerals is not typed:
+        numerals = _with_types(numerals, typed)
+    return read_quantities(text, numerals, language)
 
 
 def read_quantities(text: str, numerals: Sequence[Numeral], language: Language) -> list[Quantity]:
@@ -116,10 +122,10 @@ def _finished(text: str, draft: Draft, language: Language) -> Quantity:
 
 def _has_words(text: str) -> bool:
     """Whether anything tells which separators the writer uses: "1.500 kg" has nothing."""
-    for clue in _WORD_OR_PRICE.finditer(text):
-        if clue[0] not in SYMBOLS and clue[0] not in CODES:
-            return True
-    return False
+    if _LONG_WORD.search(text):  # the usual case, and quicker
+        return True
+    clues = (clue[0] for clue in _WORD_OR_PRICE.finditer(text))
+    return any(clue not in SYMBOLS and clue not in CODES for clue in clues)
 
 
 def _with_types(numerals: Sequence[Numeral], typed: Sequence[Numeral]) -> list[Numeral]:

@@ -29,7 +29,7 @@ from numeracy_jax.tagger.stages import CarefulStage, Logits, QuickStage
 FORMAT_VERSION = 1
 MANIFEST = "tagger.json"
 
-_BLOCK = 2048  # texts that are scanned while the models read the block before
+_BLOCK = 4096  # texts that are scanned while the models read the block before
 _MOST_NUMERALS = 1 << 14  # that the models are given at once, which bounds memory
 
 _FULL_NAMES = np.array(ALL_TYPES, object)

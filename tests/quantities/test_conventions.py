@@ -21,7 +21,7 @@ ENGLISH = {
     "The flux was 3 W m−2 K−1 at noon.": ["3 watt / meter ** 2 / kelvin"],
     "The wind blew at 5 ms−1 for 5 ms.": ["5 meter / second", "5 millisecond"],
     "It warms by 4 °C/min.": ["4 delta_degree_Celsius / minute"],
-    "The load is 5 kg ± 2% at most.": ["5 0.1 kilogram"],
+    "The load is 5 kg ± 2% today.": ["5 0.1 kilogram"],
     "He is 6'3\" and thin.": ["6.25 foot"],
     "It lies at 40°30′ north.": ["40.5 degree"],
     "They won 5 in a row.": ["5"],

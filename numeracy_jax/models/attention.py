@@ -1,11 +1,10 @@
 """Attention within the segments of packed rows. The one place that picks its kernel."""
 
-from collections.abc import Callable
-
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, UInt32
 
+from numeracy_jax.models.layers import dropout
 from numeracy_jax.models.matmul import Backend, matmul
 
 Queries = Float[Array, "rows queries heads head_width"]
@@ -20,17 +19,18 @@ def attention(
     mask: Mask,
     dtype: str,
     backend: Backend,
-    dropout: Callable[[Array], Array] | None = None,
+    dropout_rate: float,
+    seed: UInt32[Array, ""] | None,  # for dropout
 ) -> Queries:
     """Each query's mix of the values that `mask` lets it see. It must see at least one."""
     # cuDNN's dropout takes a static seed, so every step would have the same mask.
-    if backend == "cudnn" and dropout is None and _fits_cudnn(query, key):
+    drops = dropout_rate > 0 and seed is not None
+    if backend == "cudnn" and not drops and _fits_cudnn(query, key):
         return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="cudnn")
     query, key, value = (x.swapaxes(1, 2) for x in (query, key, value))
     scores = matmul(query * query.shape[-1] ** -0.5, key.mT, dtype, backend)
     weights = jax.nn.softmax(scores.astype(jnp.float32) + jnp.where(mask, 0.0, -1e9))
-    if dropout:
-        weights = dropout(weights)
+    weights = dropout(weights, dropout_rate, seed)
     return matmul(weights, value, dtype, backend).swapaxes(1, 2)
 
 

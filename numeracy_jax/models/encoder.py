@@ -96,21 +96,27 @@ class Layer(nn.Module):
         config = self.config
         attention_seed, attended_seed, fed_seed = [None] * 3 if seeds is None else seeds
 
-        drop_weights = None
-        if seeds is not None and config.attention_dropout:
-            drop_weights = lambda w: dropout(w, config.attention_dropout, attention_seed)  # noqa: E731
         query, key, value = self._query_key_value(x, context)
-        mixed = attention(query, key, value, mask, config.dtype, config.backend, drop_weights)
-        attended = self._dense("attention_output")(mixed.reshape(x.shape))
-        x = Norm(config, name="attention_norm")(
-            x + dropout(attended, config.dropout, attended_seed)
+        mixed = attention(
+            query,
+            key,
+            value,
+            mask,
+            config.dtype,
+            config.backend,
+            config.attention_dropout,
+            attention_seed,
         )
+        attended = self._dense("attention_output")(mixed.reshape(x.shape))
+        attended = dropout(attended, config.dropout, attended_seed)
+        x = Norm(config, name="attention_norm")(x + attended)
 
         # An accelerator computes it again sooner than it reads its intermediates back.
         activation = gelu if config.backend == "cpu" else jax.checkpoint(gelu, prevent_cse=False)
         expanded = self._dense("expand", config.feed_forward_width)(x)
         fed = self._dense("contract")(activation(expanded))
-        return Norm(config, name="output_norm")(x + dropout(fed, config.dropout, fed_seed))
+        fed = dropout(fed, config.dropout, fed_seed)
+        return Norm(config, name="output_norm")(x + fed)
 
     def _query_key_value(self, x: Array, context: Array) -> list[Array]:
         config = self.config
@@ -119,7 +125,8 @@ class Layer(nn.Module):
         )
 
         def project(y: Array, *maps: Affine) -> list[Array]:
-            joined = Affine(*(jnp.concatenate(weights, -1) for weights in zip(*maps, strict=True)))
+            kernels, biases = zip(*maps, strict=True)
+            joined = Affine(jnp.concatenate(kernels, -1), jnp.concatenate(biases))
             projected = joined(y, config.dtype, config.backend).astype(config.activation_dtype)
             by_head = projected.reshape(*y.shape[:2], -1, config.width // config.heads)
             return jnp.split(by_head, len(maps), axis=2)

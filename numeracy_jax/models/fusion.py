@@ -51,7 +51,7 @@ def _layer_norm_forward(
 def _layer_norm_backward(
     epsilon: float, saved: tuple[States, Vector], grad: States
 ) -> tuple[States, Vector, Vector]:
-    x, scale = stored(saved)
+    x, scale, grad = stored((*saved, grad))
     normalised, inverse_deviation = _normalise(x, epsilon)
     grad = grad.astype(jnp.float32)
     scaled = grad * scale

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 from etils import epath
 
-from numeracy_jax.data.folders import SPLIT_NAMES, data_files, named_files  # noqa: F401
+from numeracy_jax.data.folders import SPLIT_NAMES, named_files
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.row import is_null
 from numeracy_jax.formats.rows import Row, read_rows

@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from numeracy_jax.data.corpus import SAMPLE, Entry, data_files
+from numeracy_jax.data.corpus import SAMPLE, Entry
+from numeracy_jax.data.folders import data_files
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, LabelledText, label_titles
 from numeracy_jax.data.labels import squad_splits
 from numeracy_jax.data.questions import squad_articles

@@ -95,9 +95,9 @@ def is_model_key(text):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_no_task_imports_another(task):
-    others = tuple(f"numeracy_jax.tasks.{name}" for name in TASKS if name != task)
+    others = tuple(f"numeracy_jax.tasks.{name}." for name in TASKS if name != task)
     files = (PACKAGE / "tasks" / task).rglob("*.py")
-    assert [name for file in files for name in imports(file) if name.startswith(others)] == []
+    assert [name for file in files for name in imports(file) if f"{name}.".startswith(others)] == []
 
 
 def test_one_module_knows_about_pmap():

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Int
 from numpy.typing import ArrayLike
 
+from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Batch, Tokens
 
 Integers = Sequence[int] | Int[np.ndarray, " n"]
@@ -22,7 +23,7 @@ class Example(NamedTuple):
         ids: its tokens, the special ones included.
         reads: the indices in `ids` at which the head reads. Each becomes a slot of the batch.
         features: arrays with an entry for each read: labels, and any inputs of the head. All of a
-            task's examples have the same keys.
+            task's examples have the same keys and types. Floats become float32, the rest int32.
         sides: each token's token type id; by default 0.
         entities: each token's row of the entity table, from 1; by default none.
         parts: 0, 0, 1, 1, 2, ...: divides it into texts that don't attend to each other.
@@ -62,6 +63,10 @@ class ExampleStore:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    @property
+    def longest_segment(self) -> int:
+        return int(self._tokens["positions"].max()) + 1
 
     def collate(self, rows: Sequence[Sequence[int]], layout: Layout) -> Batch:
         """Lays out the examples that `rows` lists, and pads the rest. A row may be empty."""
@@ -112,7 +117,12 @@ class ExampleStore:
 def _flatten(examples: list[Example]) -> dict[str, np.ndarray]:
     def joined(parts: Iterable[ArrayLike]) -> np.ndarray:
         column = np.concatenate(list(parts))
-        return column.astype(np.float32 if column.dtype.kind == "f" else np.int32)
+        if column.dtype.kind == "f":
+            return column.astype(np.float32)
+        narrowed = column.astype(np.int32)
+        if (narrowed != column).any():
+            raise NumeracyError("an example has an integer that needs over 32 bits: give a float")
+        return narrowed
 
     def per_token(field: str) -> np.ndarray:
         given = [getattr(example, field) for example in examples]
@@ -125,12 +135,13 @@ def _flatten(examples: list[Example]) -> dict[str, np.ndarray]:
     begins = np.diff(segments, prepend=0) != 0
     begins[_starts(lengths)] = True
     index = np.arange(len(segments), dtype=np.int32)
+    segment_starts = np.maximum.accumulate(np.where(begins, index, 0))
     return {
         "lengths": lengths,
         "read_counts": np.array([len(example.reads) for example in examples]),
         "reads": joined(example.reads for example in examples),
         "segments": segments,
-        "positions": index - np.maximum.accumulate(index * begins),
+        "positions": index - segment_starts,
         **{field: per_token(field) for field in ("ids", "sides", "entities")},
         **{f"feature:{n}": joined(e.features[n] for e in examples) for n in examples[0].features},
     }

@@ -54,7 +54,8 @@ class Feed:
             share = self._plan.rows_at(step)[jax.process_index() :: jax.process_count()]
             rows += share + [[]] * (host_rows - len(share))
         block = self._plan.store.collate(rows, self._plan.layout._replace(rows=len(rows)))
-        return [
-            devices.split_rows(jax.tree.map(itemgetter(slice(start, start + host_rows)), block))
-            for start in range(0, len(rows), host_rows)
-        ]
+        batches = []
+        for start in range(0, len(rows), host_rows):
+            batch = jax.tree.map(itemgetter(slice(start, start + host_rows)), block)
+            batches.append(devices.split_rows(batch))
+        return batches

@@ -115,8 +115,7 @@ def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[
     trial = _trial(members)
     batch_tokens = lengths[trial].mean() * min(batch_size, len(members))
     most_rows = max(1, int(batch_tokens / _GOOD_FILL / shortest))
-    # Round counts divide evenly among devices.
-    granule = max(4, next_power_of_two(most_rows) // 8) if most_rows >= 4 else 1
+    granule = _round_count_of_rows(most_rows)
     best_fill = 0.0
     for rows in range(most_rows // granule * granule, 0, -granule):
         needed = max(batch_tokens / rows / 0.98, lengths[members].max())
@@ -128,6 +127,13 @@ def _choose_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[
         if fill > best_fill + _WORTH_LONGER_ROWS:
             best_fill, best = fill, (rows, length)
     return best
+
+
+def _round_count_of_rows(most_rows: int) -> int:
+    """A count of rows that is a multiple of this divides evenly among a few devices."""
+    if most_rows < 4:
+        return 1
+    return max(4, next_power_of_two(most_rows) // 8)
 
 
 def _choose_tiled_shape(lengths: Indices, members: Indices, batch_size: int) -> tuple[int, int]:

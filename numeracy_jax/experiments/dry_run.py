@@ -32,7 +32,7 @@ class DryRun(NamedTuple):
 def dry_run(settings: RunSettings, target: str | None = None) -> DryRun:
     """`target` is one of TARGETS, of which it takes one chip, or None for this machine's."""
     hardware = TARGETS[target] if target else local_hardware()
-    chips = [absent.h100()] if target == "h100" else jax.devices()[: 1 if target else None]
+    chips = _chips(target)
     task, _ = build_task(settings, hardware)
     task, datasets = adapt(task, load_datasets(task.corpus, settings.data))
     plan = plan_run(task, datasets, settings, is_tpu=hardware is TPU)
@@ -84,6 +84,14 @@ def sharded_step(
         lambda x: jax.ShapeDtypeStruct((len(chips), *x.shape), x.dtype), arguments
     )
     return devices.across_all_devices(step, chips), shapes
+
+
+def _chips(target: str | None) -> list[Any]:
+    if target == "h100":
+        return [absent.h100()]
+    if target == "tpu":  # lowering needs only a stand-in
+        return jax.devices()[:1]
+    return jax.devices()
 
 
 def _peak_gigabytes(memory: Any) -> float:

@@ -66,13 +66,14 @@ class Runner:
         """The model's outputs for each example."""
         if not examples:
             return []
-        store = ExampleStore(examples)
+        store = self.task.store(examples)
         by_example: list[ExampleOutputs] = [{}] * len(store)
         for rows, outputs in self._run(replicated, store):
-            if any(np.isnan(values).any() for values in outputs.values()):
-                raise NumeracyError("the model's outputs aren't finite: its training diverged")
+            suspects = [name for name, values in outputs.items() if np.isnan(values).any()]
             for member, slots in store.slots_of(rows):
                 by_example[member] = {name: x[slots].copy() for name, x in outputs.items()}
+                if any(np.isnan(by_example[member][name]).any() for name in suspects):
+                    raise NumeracyError("the model's outputs aren't finite: its training diverged")
         return by_example
 
     def _read_lazily(self, replicated: Params, examples: list[Example]) -> Iterator[ExampleOutputs]:

@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import importlib
 import pkgutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import flax.linen as nn
@@ -93,7 +93,10 @@ class Task(abc.ABC, Generic[Record, Settings]):
 
     @abc.abstractmethod
     def encode(self, records: Sequence[Record], training: bool) -> Iterator[list[Example]]:
-        """Each record's examples: none, one, or one for each window. Each has a read."""
+        """Each record's examples: none, one or several. Each has at least one read.
+
+        A text longer than `backbone.config.max_length` needs `batching.windows`.
+        """
 
     @abc.abstractmethod
     def loss(self, outputs: Outputs, batch: Batch) -> Loss:
@@ -111,7 +114,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
 
     @abc.abstractmethod
     def score(self, records: Sequence[Record], predictions: Sequence[Prediction]) -> Metrics:
-        """Metrics in percent."""
+        """Metrics by name. Shares are in percent."""
 
     def prepare(self, records: list[Record]) -> list[Record]:
         """Labelled records as the task's protocol presents them, in any split."""
@@ -156,6 +159,16 @@ class Task(abc.ABC, Generic[Record, Settings]):
         is_exact = self.backbone.config.dtype == "float32"
         with jax.default_matmul_precision("highest" if is_exact else None):
             return self.model.apply({"params": params}, batch, rngs=rngs)  # type: ignore[return-value]
+
+    def store(self, examples: Iterable[Example]) -> ExampleStore:
+        """Refuses an example that outruns the position table, whose index JAX would clamp."""
+        store, limit = ExampleStore(examples), self.backbone.config.max_length
+        if self.runs_encoder(self.settings) and store.longest_segment > limit:
+            raise NumeracyError(
+                f"{self.name} made an example of {store.longest_segment} tokens, and this encoder"
+                f" allows {limit}"
+            )
+        return store
 
     def with_settings(self, **changes: Any) -> Self:
         settings = dataclasses.replace(self.settings, **changes)  # type: ignore[type-var]

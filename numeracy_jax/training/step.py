@@ -75,7 +75,7 @@ def train_step(
     sums = _accumulate(gradient, parts, batch, key)
     ((loss_sum, weight), grads), must_save = devices.total((sums, inputs.wants_to_save))
 
-    weight = jnp.maximum(weight, 1)
+    weight = jnp.where(weight > 0, weight, 1)
     grads = optax.tree.scale(1 / weight, grads)
     optimizer = _optimizer(settings, stacking, inputs.learning_rate)
     optimizer_state = optax.tree.set(

@@ -39,8 +39,25 @@ def test_a_run_keeps_its_batches_on_other_hardware(replan, tmp_path):
 
 
 def test_a_run_that_recorded_no_plan_goes_on_with_the_cpus(replan, tmp_path):
-    (tmp_path / "checkpoints").mkdir()
+    (tmp_path / "checkpoints/1/arrays").mkdir(parents=True)
     assert batches(replan(is_tpu=True)) == batches(replan(is_tpu=False))
+
+
+@pytest.mark.parametrize(
+    ("saved", "steps"), [("900/arrays", 901), ("900/notes", 900), ("2/notes", 2)]
+)
+def test_a_new_plan_fits_where_a_run_stopped(replan, tmp_path, saved, steps):
+    (tmp_path / "checkpoints" / saved).mkdir(parents=True)
+    assert replan(is_tpu=False).steps == steps
+
+
+def test_examples_that_a_model_would_misread_are_refused():
+    task = new_task("nuer")
+    too_long = task.backbone.config.max_length + 1
+    with pytest.raises(NumeracyError, match=f"an example of {too_long} tokens"):
+        task.store([Example([1] * too_long, [0], {})])
+    with pytest.raises(NumeracyError, match="over 32 bits"):
+        task.store([Example([1], [0], {"value": [5_000_000_000]})])
 
 
 def test_a_plan_makes_room_for_longer_examples_but_not_for_others(tmp_path):

@@ -28,7 +28,7 @@ def their_states(model, inputs):
     states = []
     for ids, sides in inputs:
         given = {"input_ids": torch.tensor([ids])}
-        if model.config.model_type == "bert":
+        if getattr(model.config, "type_vocab_size", 0) > 1:
             given["token_type_ids"] = torch.tensor([sides])
         with torch.no_grad():
             states.append(model.eval()(**given).last_hidden_state[0].numpy())
@@ -72,7 +72,7 @@ def test_a_pretrained_model_matches_from_text_to_hidden_states(encoder):
         sides = [int(position >= begins) for position in range(len(ids))]
         expected = tokenizer(*pair)
         assert ids == expected["input_ids"]
-        if backbone.family == "bert":
+        if backbone.config.sides > 1:
             assert sides == expected["token_type_ids"]
         inputs.append((ids, sides))
     theirs = their_states(transformers.AutoModel.from_pretrained(folder), inputs)

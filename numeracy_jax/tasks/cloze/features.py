@@ -113,12 +113,14 @@ def _alignments(evidence: Evidence) -> Iterator[Column]:
     places = np.array([mention.at for mention in evidence.mentions])
     offsets = np.arange(len(stem)) - evidence.blank
     clauses = _stretches(stem, _CLAUSE_ENDS, spaces_end=True)
-    own_clause = clauses == clauses[evidence.blank]
+    blank_clause = clauses == clauses[evidence.blank]
     near_blank = np.exp(-np.abs(offsets) / 4)
     is_number = np.array([term.value is not None for term in stem])
     extents = [_extents(_stretches(article, e), places) for e in (_CLAUSE_ENDS, _SENTENCE_ENDS)]
 
-    singles = np.equal.outer(*(np.array([t.word for t in terms]) for terms in (stem, article)))
+    stem_words = np.array([term.word for term in stem])
+    article_words = np.array([term.word for term in article])
+    singles = np.equal.outer(stem_words, article_words)
     singles[[term.word in _CLAUSE_ENDS for term in stem]] = False
     pairs = singles & np.pad(singles[1:, 1:], (0, 1))
     for matches in (singles, pairs):
@@ -126,13 +128,13 @@ def _alignments(evidence: Evidence) -> Iterator[Column]:
         before, after = _distances(matches, places)
         for reach in _REACHES:
             closeness = np.exp(-np.minimum(before, after) / reach)
-            for chosen in (own_clause, ~own_clause, near_blank, is_number):
+            for chosen in (blank_clause, ~blank_clause, near_blank, is_number):
                 yield np.log1p(rarity * chosen @ closeness)
         for distances in (before, after):
             for side in (offsets < 0, offsets > 0):
                 yield np.log1p(rarity * side * near_blank**0.5 @ np.exp(-distances / 8))
         for back, ahead in extents:
-            for chosen in (own_clause, ~own_clause):
+            for chosen in (blank_clause, ~blank_clause):
                 yield np.log1p(rarity * chosen @ ((before <= back) | (after <= ahead)))
     yield from _among_fitting(evidence, places)
 

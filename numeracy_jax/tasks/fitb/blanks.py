@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -65,13 +66,21 @@ def masked_windows(
     The two sides are tokenised apart, so nothing in them depends on the number or its length.
     """
     reach = size * _CHARACTERS_A_TOKEN
-    sides = [
-        [part.rstrip() for part in MASK.split(side)]
-        for text, (start, end, *_) in blanks
-        for side in (text[max(0, start - reach) : start], text[end : end + reach])
-    ]
-    parts = iter(tokenizer.ids([part for side in sides for part in side]))
-    joined = ([i for _ in side for i in (tokenizer.mask, *next(parts))][1:] for side in sides)
-    for before, after in zip(joined, joined, strict=True):
-        kept = min(len(before), max(size // 2, size - len(after)))
-        yield before[len(before) - kept :], after[: size - kept]
+    sides = []  # each is the stretches of text between any other masks
+    for text, blank in blanks:
+        before = text[max(0, blank.start - reach) : blank.start]
+        after = text[blank.end : blank.end + reach]
+        for side in (before, after):
+            sides.append([stretch.rstrip() for stretch in MASK.split(side)])
+    tokenised = iter(tokenizer.ids(list(itertools.chain.from_iterable(sides))))
+
+    def joined(stretches: list[str]) -> list[int]:
+        ids = next(tokenised)
+        for _ in stretches[1:]:
+            ids += [tokenizer.mask, *next(tokenised)]
+        return ids
+
+    for before_side, after_side in zip(sides[::2], sides[1::2], strict=True):
+        before_ids, after_ids = joined(before_side), joined(after_side)
+        kept = min(len(before_ids), max(size // 2, size - len(after_ids)))
+        yield before_ids[len(before_ids) - kept :], after_ids[: size - kept]

@@ -110,7 +110,9 @@ class Fitb(Task[Any, FitbSettings]):
         return params
 
     def encode(self, records: Sequence[Blanked], training: bool) -> Iterator[list[Example]]:
-        blanks = [r.blanks[:1] if r.is_scored and not training else r.blanks for r in records]
+        blanks = [record.blanks for record in records]
+        if not training:  # evaluation masks one number, the same in every run
+            blanks = [r.blanks[:1] if r.is_scored else r.blanks for r in records]
         if self.settings.mode == "type_given":
             blanks = typed_blanks(records, blanks, self.tagger)
         pairs = []

@@ -28,7 +28,8 @@ def best_answers(
 ) -> list[dict[str, Any]]:
     """Up to `count` answers, best first. No two overlap or read the same."""
     ranked = (_likely_spans(*_pooled(passage, *window), beam=4 + 4 * count) for window in windows)
-    answers: list[dict[str, Any]] = []
+    # A wider beam might find another first answer, and that must not depend on `count`.
+    answers = best_answers(passage, windows, 1, one_numeral) if count > 1 else []
     for log_probability, first, last in heapq.merge(*ranked, reverse=True):
         if _skips_words(passage, first, last):
             continue

@@ -48,7 +48,7 @@ class JemSettings:
     overlap: Annotated[int, msgspec.Meta(ge=0)] = 96  # tokens that neighbouring windows share
 
 
-class _Read(NamedTuple):
+class _Prepared(NamedTuple):
     passage: Passage
     entities: np.ndarray  # for each of its tokens
     clues: Clues | None
@@ -131,21 +131,23 @@ class Jem(Task[Question, JemSettings]):
         with_words = self.settings.word_numerals
 
         @functools.cache  # several questions share a context
-        def read(text: str, is_whole: bool) -> _Read:
+        def prepared(text: str, is_whole: bool) -> _Prepared:
             passage = passages[text]
             if not is_whole:
                 passage = passage.numeral_sentences(with_words)
             has_clues = self.settings.word_clues or self.settings.value_clues
-            return _Read(passage, self._entities(passage), Clues(passage) if has_clues else None)
+            return _Prepared(
+                passage, self._entities(passage), Clues(passage) if has_clues else None
+            )
 
         for record in records:
             is_whole = self.settings.read == "all"
             if training and not is_whole:  # pretraining has answers of all kinds
                 is_whole = not counted(find_numerals(record.answers[0].text), with_words)
-            question, context = read(record.question, True), read(record.context, is_whole)
+            question, context = prepared(record.question, True), prepared(record.context, is_whole)
             yield list(self._examples(record, question, context))
 
-    def _context_features(self, question: str, context: _Read) -> dict[str, np.ndarray]:
+    def _context_features(self, question: str, context: _Prepared) -> dict[str, np.ndarray]:
         features = {}
         if context.clues:
             columns = context.clues.overlap(question) if self.settings.word_clues else []
@@ -167,7 +169,9 @@ class Jem(Task[Question, JemSettings]):
             entities[pieces.covering(start, end)] = self.types.index(kind)
         return entities
 
-    def _examples(self, record: Question, question: _Read, context: _Read) -> Iterator[Example]:
+    def _examples(
+        self, record: Question, question: _Prepared, context: _Prepared
+    ) -> Iterator[Example]:
         pieces, answer = context.passage.pieces, range(0)
         if record.answers:
             answer = pieces.covering(record.answers[0].answer_start, record.answers[0].end)

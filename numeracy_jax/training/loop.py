@@ -3,6 +3,8 @@
 import contextlib
 import dataclasses
 import functools
+import hashlib
+import json
 import logging
 import math
 import threading
@@ -112,6 +114,7 @@ class Trainer:
         return TrainState(**{name: self._stacking.stack(tree) for name, tree in trees.items()})
 
     def _announce(self) -> None:
+        _require_one_plan(self._plan)
         with hosts.failing_together():
             if hosts.is_leader():
                 write_plan(self._workdir, self._plan)
@@ -218,6 +221,17 @@ class Trainer:
             "idle_share": self._feed.idle_share,
             "layout": layout._asdict(),
         }
+
+
+def _require_one_plan(plan: Plan) -> None:
+    """Hosts with different plans would drop or repeat rows, or wait for each other for ever."""
+    if jax.process_count() == 1:
+        return
+    described = json.dumps([plan.layout, plan.rows, plan.store.lengths.tolist()], default=int)
+    if len(set(hosts.gather(hashlib.sha256(described.encode()).hexdigest()))) > 1:
+        raise NumeracyError(
+            "the hosts made different batches of the same data: give them the same packages"
+        )
 
 
 def _diverged(what: str, step: int) -> NumeracyError:

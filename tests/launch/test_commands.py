@@ -19,4 +19,4 @@ def test_the_launchers_add_distributed_to_the_commands_that_take_it(capsys):
             take_it.add(command)
     for script in ("lib/job.sh", "slurm.sh"):
         listed = re.search("'(.*)' # those that take --distributed", (LAUNCH / script).read_text())
-        assert set(listed[1].split()) & set(COMMANDS) == take_it
+        assert set(listed[1].split()) == take_it

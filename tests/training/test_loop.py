@@ -18,6 +18,7 @@ from etils import epath
 from numeracy_jax.batching.examples import Example, ExampleStore
 from numeracy_jax.batching.packing import plan_training
 from numeracy_jax.errors import NumeracyError, Preempted
+from numeracy_jax.training import loop
 from numeracy_jax.training.checkpoints import Checkpoints
 from numeracy_jax.training.loop import Trainer
 from numeracy_jax.training.settings import TrainSettings
@@ -198,6 +199,16 @@ def test_a_full_disk_gives_one_line_and_spares_the_last_checkpoint(tmp_path, cap
     gc.collect()  # asyncio reports the errors of forgotten tasks as they are collected
     assert "Traceback" not in capfd.readouterr().err + caplog.text
     assert train(tmp_path, start=start).summary["resumed_from"] == 6
+
+
+def test_hosts_whose_batches_differ_are_refused(monkeypatch):
+    said = []  # by each host in turn, and heard by the next
+    monkeypatch.setattr(jax, "process_count", lambda: 2)
+    monkeypatch.setattr(loop.hosts, "gather", lambda value: said.append(value) or said)
+    loop._require_one_plan(plan())
+    loop._require_one_plan(plan())
+    with pytest.raises(NumeracyError, match="the hosts made different batches"):
+        loop._require_one_plan(dataclasses.replace(plan(), rows=plan().rows[::-1]))
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_before_it_saves(tmp_path):

@@ -42,6 +42,13 @@ class Draft:
         if self.type != number_type:
             self.type, self.score = number_type, None
 
+    def share_unit(self, later: "Draft") -> None:
+        """Takes the unit of `later`, and the type that goes with it, unless it has its own."""
+        if self.unit is None and later.unit is not None:
+            self.unit = later.unit
+            if self.type != "AGE" and later.type:
+                self.retype(later.type)
+
 
 # Widens the first draft over the second and returns True, or leaves both alone.
 Join = Callable[[str, Draft, Draft, Language], bool]

@@ -30,8 +30,11 @@ _INCHES_AFTER = re.compile(
 )
 _QUOTES = ("'", "’", '"', "”", "''")
 
-_BY_TYPE = {("bp", "PERCENTAGE"): "centipercent", ("bps", "SIZE"): "bit / second"}
-_BY_TYPE |= {("bp", None): "centipercent"}
+_BY_TYPE: dict[tuple[str, str | None], str] = {
+    ("bp", "PERCENTAGE"): "centipercent",
+    ("bp", None): "centipercent",
+    ("bps", "SIZE"): "bit / second",
+}
 _RACE = re.compile(r"[- ]?[kK](?= (?:run|race|walk)\b)")
 _NO_AMOUNT = ("NAME", "ORDINAL", "YEAR", "ERA", "DATE", "TIME")
 _TIME_UNITS = re.compile(

@@ -63,10 +63,8 @@ def join_range(text: str, first: Draft, second: Draft, language: Language) -> bo
     first.value, first.high = sorted([low, high])
     first.end, first.scale = second.end, second.scale
     is_years = first.type == "YEAR" and second.unit == "year"  # 2016-17年
-    if first.unit is None and second.unit is not None and not is_years:
-        first.unit = second.unit
-        if first.type != "AGE" and second.type:
-            first.retype(second.type)
+    if not is_years:
+        first.share_unit(second)
     return True
 
 
@@ -104,10 +102,8 @@ def share_in_lists(text: str, drafts: list[Draft], language: Language) -> None:
             continue
         if second.scale > 1 and first.scale == 1 and _is_near(first, second):
             first.value, first.scale = plain(exact(first.value) * second.scale), second.scale
-        if first.unit is None and second.unit and not second.has_currency_before:
-            first.unit = second.unit
-            if first.type != "AGE" and second.type:
-                first.retype(second.type)
+        if not second.has_currency_before:
+            first.share_unit(second)
 
 
 def _lacks_what_follows(text: str, first: Draft, second: Draft) -> bool:

@@ -28,7 +28,7 @@ def join_tolerance(text: str, first: Draft, second: Draft, language: Language) -
     if first.scale == 1 and second.scale > 1:  # 5 ± 1 million
         first.value, first.scale = plain(exact(first.value) * second.scale), second.scale
     first.tolerance, first.end = plain(tolerance), second.end
-    _take_unit(first, second)
+    first.share_unit(second)
 
     is_closed = text.startswith(")", first.end)
     if is_closed and gap.startswith("("):
@@ -46,12 +46,5 @@ def _join_common_factor(text: str, first: Draft, factor: Draft) -> bool:
     first.value = plain(exact(first.value) * exact(factor.value))
     first.tolerance = plain(exact(first.tolerance) * exact(factor.value))
     first.start, first.end = first.start - 1, factor.end
-    _take_unit(first, factor)
+    first.share_unit(factor)
     return True
-
-
-def _take_unit(first: Draft, second: Draft) -> None:
-    if first.unit is None and second.unit is not None:
-        first.unit = second.unit
-        if first.type != "AGE" and second.type:
-            first.retype(second.type)

@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import functools
 import hashlib
+import inspect
 import os
 import pathlib
 import sys
@@ -51,8 +52,9 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
 
     def __init__(self, path: str = "", encoding: str | None = None, **kwargs: Any):
         self._path, self._encoding = path, encoding
+        reading = _reading_fingerprint(self.corpus, path, encoding)
         # Named by content, so that changed files or readers never meet stale data.
-        name = f"{fingerprint(path) if path else 'public'}_{_reading_fingerprint(path, encoding)}"
+        name = f"{fingerprint(path) if path else 'public'}_{reading}"
         config = tfds.core.BuilderConfig(name=name, version=self.VERSION)
         root = os.environ.get("TFDS_DATA_DIR")
         if not root or is_remote(root):  # hosts can't lock a bucket, and this is only a cache
@@ -180,21 +182,37 @@ def builder_of(corpus: Corpus[Any]) -> type[CorpusBuilder]:
     for builder in (SquadNum, SquadAll, SquadNumLabels, Numeracy600k, Nquad):
         if builder.corpus is corpus:
             return builder
-    return type(corpus.name, (CorpusBuilder,), {"corpus": corpus, "__module__": __name__})
+    members = {"corpus": corpus, "__module__": __name__}
+    # Registered, its name would be taken when a second run in this process asked for it.
+    return type(corpus.name, (CorpusBuilder,), members, skip_registration=True)
 
 
 _decoder = functools.cache(msgspec.json.Decoder)
 
 
-def _reading_fingerprint(path: str, encoding: str | None) -> str:
-    """Covers our readers, and the files' names and encoding, which decide how they are read."""
+def _reading_fingerprint(corpus: Corpus[Any], path: str, encoding: str | None) -> str:
+    """Covers the readers, and the files' names and encoding, which decide how they are read."""
     names = [os.path.basename(file) for file in data_files(path)] if path else []
-    return hashlib.sha256(repr([_readers_digest(), names, encoding]).encode()).hexdigest()[:8]
+    decisive = [_readers_digest(), _parser_source(corpus), names, encoding]
+    return hashlib.sha256(repr(decisive).encode()).hexdigest()[:8]
+
+
+def _parser_source(corpus: Corpus[Any]) -> bytes:
+    """A task's own corpus may be defined outside this folder."""
+    parse = getattr(corpus.parse, "func", corpus.parse)  # of a partial
+    file = pathlib.Path(inspect.getfile(parse if inspect.isroutine(parse) else type(parse)))
+    return file.read_bytes() if file.is_file() else b""
 
 
 @functools.cache
 def _readers_digest() -> str:
     package = pathlib.Path(numeracy_jax.__file__).parent
-    patterns = ("data/**/*.py", "formats/**/*.py", "numerals/**/*.py", "bundled/squad*")
+    patterns = (
+        "data/**/*.py",
+        "formats/**/*.py",
+        "numerals/**/*.py",
+        "numerals/**/*.toml",
+        "bundled/squad*",
+    )
     files = sorted(file for pattern in patterns for file in package.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

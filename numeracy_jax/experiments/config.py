@@ -64,12 +64,12 @@ def make_config(
 
 def read_config(config: ml_collections.ConfigDict) -> RunSettings:
     settings = _convert(config.to_dict(), RunSettings, "config")
-    settings = dataclasses.replace(settings, model=dataclasses.asdict(settings.task_settings))
     # Converting drops the keys that it doesn't know, and a config file can make up any.
-    known = traverse_util.flatten_dict(dataclasses.asdict(settings), sep=".")
+    model = dataclasses.asdict(find_task(settings.task).settings_type())
+    known = traverse_util.flatten_dict(dataclasses.asdict(settings) | {"model": model}, sep=".")
     for key in traverse_util.flatten_dict(config.to_dict(), sep="."):
         require_key(key, known, "config.")
-    return settings
+    return dataclasses.replace(settings, model=dataclasses.asdict(settings.task_settings))
 
 
 def require_key(key: str, known: Collection[str], prefix: str) -> None:

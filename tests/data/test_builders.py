@@ -2,13 +2,14 @@ import functools
 import http.server
 import os
 import pathlib
+import runpy
 import threading
 
 import pyarrow.parquet as pq
 import pytest
 
 from numeracy_jax.data import builders, labelled_texts
-from numeracy_jax.data.corpus import SHARES, assign_splits
+from numeracy_jax.data.corpus import SHARES, Corpus, assign_splits
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, Label, LabelledText
 from numeracy_jax.data.labels import squad_labels, squad_splits, text_key
 from numeracy_jax.data.questions import Answer, Question
@@ -104,6 +105,16 @@ def test_every_record_of_a_large_file_is_prepared_or_the_loss_is_refused(write):
     pq.write_table(pq.read_table(shard).slice(0, 100), shard)
     with pytest.raises(NumeracyError, match="holds 100 of the 2250 train records"):
         builders.SquadNumLabels(path).records()
+
+
+def test_prepared_data_follows_a_parser_that_is_defined_elsewhere(write):
+    path, folders = write("a.txt", "5"), set()
+    for body in ("[]", "list(rows)"):
+        parse = runpy.run_path(write("own.py", f"def parse(rows): return {body}"))["parse"]
+        corpus = Corpus("own", LabelledText, ("text",), parse)
+        folders.add(builders.builder_of(corpus)(path).data_dir)
+    assert len(folders) == 2
+    assert all("/own/" in folder for folder in folders)
 
 
 def test_the_bundled_labels_are_whole():

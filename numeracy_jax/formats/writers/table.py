@@ -11,7 +11,8 @@ class Writer(NamedTuple):
     """An output format.
 
     `write` holds one chunk at a time, and flushes it if the format can be read in part. It leaves
-    the stream open, and imports any library that it needs when it is called.
+    the stream open, and imports any library that it needs when it is called. A user's text
+    may hold half a surrogate pair, which it must escape or replace rather than fail on.
     """
 
     suffixes: tuple[str, ...]

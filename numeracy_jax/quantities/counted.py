@@ -123,10 +123,10 @@ def _foreign_noun(text: str, at: int, language: Language) -> str | None:
         word, at = re.sub(r"\Ad['’]", "", match["word"]), match.end()
         if fold(word) in language.of_words:
             continue
-        if language.ones_first and word[0].isupper():
+        if language.capitalises_nouns and word[0].isupper():
             return word
         if fold(word) in language.common and len(word) < 7:
             return None
-        if not language.ones_first:
+        if not language.capitalises_nouns:
             return word
     return None

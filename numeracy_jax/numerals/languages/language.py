@@ -46,6 +46,8 @@ class Language:
     part_suffixes: Words = frozenset()
     digit_suffixes: Words = frozenset()  # make an ordinal of digits
     ones_first: bool = False  # as in "einundzwanzig"
+    joins_cardinals: bool = False  # into one word, as in "zweihundert"
+    capitalises_nouns: bool = False
     links_hundreds: bool = False  # as in "two hundred and five"
     takes_teens: Words = frozenset()  # the tens that do, as in "soixante-douze"
     articles: Words = frozenset()

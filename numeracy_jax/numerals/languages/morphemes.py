@@ -41,9 +41,9 @@ def split_number_word(word: str, language: Language) -> NumberWord | None:
     found = split(word)
     if not found or AND in (found.values[0], found.values[-1]):
         return None
-    # Only German runs cardinals together freely: "tenten" and "undos" are no numbers.
+    # Few languages run cardinals together freely: "tenten" and "undos" are no numbers.
     is_cardinal = not (found.is_ordinal or found.is_part)
-    if is_cardinal and not language.ones_first and max(found.values) < 1000:
+    if is_cardinal and not language.joins_cardinals and max(found.values) < 1000:
         return None
     return found
 

@@ -19,7 +19,14 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/tagging.md", "docs/numerals.md", "docs/data.md", "docs/architecture.md"],
+    [
+        "README.md",
+        "docs/tagging.md",
+        "docs/numerals.md",
+        "docs/data.md",
+        "docs/architecture.md",
+        "docs/extract.md",
+    ],
 )
 def test_python_examples_run(page):
     examples = blocks(page, "python")
@@ -32,18 +39,14 @@ def test_python_examples_run(page):
             exec(example, {})
 
 
-def test_the_readme_shows_what_tag_prints():
+def test_the_readme_shows_what_extract_prints():
     [session] = blocks("README.md", "console")
     _, command, *shown = session.splitlines()
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     printed = subprocess.check_output(
         command[2:], shell=True, text=True, env=os.environ | {"PATH": path}
     )
-
-    def without_scores(lines):  # their last digit depends on the processor
-        return [line.rpartition(",")[0] for line in lines]
-
-    assert without_scores(printed.splitlines()) == without_scores(shown)
+    assert printed.splitlines() == shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

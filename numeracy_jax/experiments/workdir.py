@@ -58,7 +58,7 @@ def completed(identity: Identity) -> Identity:
 
 def recorded(path: str) -> Identity:
     """The run.json of the run that has begun at `path`, if one has."""
-    file = find_place(path) / "run.json"
+    file = _locate(path) / "run.json"
     return read_json(file) if file.exists() else {}
 
 
@@ -129,9 +129,7 @@ def claim(path: str, identity: Identity) -> Iterator[epath.Path]:
     _check_hosts_agree(identity)
     with contextlib.ExitStack() as stack:
         with hosts.failing_together():
-            if is_remote(path) and not path.startswith("gs://"):  # Orbax writes to no other
-                raise NumeracyError(f"{path}: a workdir must be a local path or a gs:// one")
-            workdir = find_place(path)
+            workdir = _locate(path)
             if hosts.is_leader():
                 _check_owner(workdir, identity)
                 stack.enter_context(lease(workdir) if is_remote(path) else _lock(workdir))
@@ -147,6 +145,12 @@ def begin(workdir: epath.Path, identity: Identity) -> None:
         raise NumeracyError(
             f"{workdir} isn't shared by all hosts: put --workdir in a bucket or on a shared disk"
         )
+
+
+def _locate(path: str) -> epath.Path:
+    if is_remote(path) and not path.startswith("gs://"):  # Orbax writes to no other
+        raise NumeracyError(f"{path}: a workdir must be a local path or a gs:// one")
+    return find_place(path)
 
 
 def _check_hosts_agree(identity: Identity) -> None:

@@ -58,7 +58,7 @@ def _layer_norm_backward(
     along = normalised * (scaled * normalised).mean(-1, keepdims=True)
     x_grad = inverse_deviation * (scaled - scaled.mean(-1, keepdims=True) - along)
     batch = tuple(range(x.ndim - 1))
-    scale_grad = (grad * stored(normalised.astype(x.dtype))).sum(batch)
+    scale_grad = stored((grad * normalised).astype(x.dtype)).sum(batch, dtype=jnp.float32)
     return stored(x_grad.astype(x.dtype)), scale_grad, grad.sum(batch)
 
 

@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 def connect(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
     """Joins the other hosts. Without a coordinator, JAX finds the TPU pod or Slurm job itself."""
+    if jax.distributed.is_initialized():
+        return
     jax.config.update("jax_enable_preemption_service", False)  # the training loop takes SIGTERM
     _forgo_host_cache()
     options: dict[str, Any] = {}

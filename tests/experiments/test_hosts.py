@@ -48,7 +48,12 @@ def hosts(train, folder, headlines, four_devices):
             "resumed": train("pair"),
             "done": train("pair"),
             "evaluate": ["evaluate", f"--model={folder / 'pair'}", "--split=test", headlines],
-            "tag": ["tag", headlines, f"--output={folder / f'tagged{host}.jsonl'}"],
+            "tag": [
+                "tag",
+                "--distributed",
+                headlines,
+                f"--output={folder / f'tagged{host}.jsonl'}",
+            ],
             "one lacks the labels": ["evaluate", f"--model={folder / 'pair'}", path],
             "one lacks the data": [*train("unused"), f"--config.data.path={path}"],
             "other seeds": [*train("unused"), f"--config.seed={host}"],

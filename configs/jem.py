@@ -17,6 +17,7 @@ PRESETS = {
     "best": {
         "encoder": MINILM_READER,
         "model.scheme": "full",
+        "model.read": "numeral_sentences",
         "model.pretrain_context": "excerpt",
         "data.pretrain_on_rest": True,
         "train.epochs": 2,

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +23,8 @@ from numeracy_jax.formats.lease import lease
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.parallel import hosts
 from numeracy_jax.tasks.task import find_task
+
+_log = logging.getLogger(__name__)
 
 Identity = dict[str, Any]
 
@@ -72,6 +75,11 @@ def as_begun(path: str, settings: RunSettings) -> RunSettings:
         name = key.removeprefix("model.")
         if model[name] == defaults[key]:
             model[name] = value
+    for name, value in model.items():  # a preset may have taken up a key that the run never had
+        key = f"model.{name}"
+        if key not in begun and value != defaults[key]:
+            _log.info("%s began with %s=%s, and goes on so.", path, key, defaults[key])
+            model[name] = defaults[key]
     if not train.attention_dropout:
         train = dataclasses.replace(train, attention_dropout=train.dropout)
     return dataclasses.replace(settings, model=model, train=train)

@@ -36,6 +36,19 @@ def test_a_run_from_before_a_default_changed_goes_on_with_its_own(tmp_path, over
         pass
 
 
+def test_a_run_from_before_its_preset_took_up_a_key_goes_on_without_it(tmp_path):
+    settings = read_config(load_config("jem.py:best"))
+    older = workdir.identify(settings)
+    for key in ("train.attention_dropout", "model.read", "model.word_numerals"):
+        del older[key]
+    workdir.begin(epath.Path(tmp_path), older)
+    resumed = workdir.as_begun(str(tmp_path), settings)
+    assert (settings.model["read"], resumed.model["read"]) == ("numeral_sentences", "all")
+    assert resumed.train.attention_dropout == 0.1
+    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+        pass
+
+
 def test_a_workdir_in_a_bucket_takes_one_run_at_a_time(bucket_server, monkeypatch):
     monkeypatch.setattr("numeracy_jax.formats.lease.RENEWAL_SECONDS", 0.1)
     bucket_server.write_seconds = 0.02

@@ -4,6 +4,7 @@ import bisect
 import heapq
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -88,6 +89,8 @@ def _characters(passage: Passage, first: int, last: int) -> tuple[int, int]:
     start, end = int(pieces.starts[first]), int(pieces.ends[last])
     opening = _touched(passage, start, pieces.ends[first])
     closing = _touched(passage, pieces.starts[last], end)
+    while end < len(text) and unicodedata.combining(text[end]):  # a tokenizer drops the last accent
+        end += 1
     if opening:
         edge = opening[0].start
         start = edge if _WORD_CHARACTER.search(text, start, edge) else min(start, edge)

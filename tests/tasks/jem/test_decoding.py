@@ -89,3 +89,9 @@ def test_one_numeral_is_preferred_only_when_asked_and_there_is_one():
     assert answers(*torn)[0]["answer"] == "590–604"
     assert answers(*torn, one_numeral=True)[0]["answer"] == "604"
     assert answers("no |digits", {1: 0.9}, one_numeral=True)[0]["answer"] == "digits"
+
+
+def test_an_answer_keeps_an_accent_that_its_token_lacks():
+    passage = Passage("Cafe\u0301 owners", Pieces([0, 0], np.array([0, 6]), np.array([4, 12])), [])
+    first = np.log([0.9, 0.1])
+    assert best_answers(passage, [(range(2), first, first)], 1)[0]["answer"] == "Cafe\u0301"

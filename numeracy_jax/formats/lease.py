@@ -9,6 +9,7 @@ import _thread
 import contextlib
 import logging
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -34,13 +35,14 @@ def lease(folder: str | os.PathLike[str]) -> Iterator[None]:
     held.acquire()
     may_interrupt = threading.current_thread() is threading.main_thread()
     renewer = threading.Thread(target=held.keep, args=[may_interrupt], daemon=True)
-    renewer.start()
     try:
-        try:
-            yield
-        finally:
-            held.ended.set()
-            renewer.join()
+        with _interruptible(held) if may_interrupt else contextlib.nullcontext():
+            renewer.start()
+            try:
+                yield
+            finally:
+                held.ended.set()
+                renewer.join()
     except KeyboardInterrupt:
         if not held.is_lost:
             raise
@@ -48,6 +50,25 @@ def lease(folder: str | os.PathLike[str]) -> Iterator[None]:
         held.release()
     if held.is_lost:
         raise NumeracyError(f"{folder} was taken over by another run while this one was silent")
+
+
+@contextlib.contextmanager
+def _interruptible(held: "_Lease") -> Iterator[None]:
+    """A shell's background job ignores SIGINT, and would then ignore the loss of its lease too."""
+    previous = signal.getsignal(signal.SIGINT)
+    if previous is not signal.SIG_IGN:
+        yield
+        return
+
+    def interrupt_if_lost(*_: object) -> None:
+        if held.is_lost:
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt_if_lost)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 class _Lease:

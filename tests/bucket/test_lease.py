@@ -1,4 +1,5 @@
 import concurrent.futures
+import signal
 import threading
 import time
 
@@ -59,7 +60,14 @@ def test_one_of_many_takes_over_from_a_run_that_died(lock):
     assert sum(attempt.result() for attempt in attempts) == 1
 
 
-def test_a_run_whose_lock_was_taken_over_stops_and_leaves_it(lock, bucket_server):
+@pytest.fixture(params=[signal.default_int_handler, signal.SIG_IGN], ids=["terminal", "background"])
+def sigint(request):
+    previous = signal.signal(signal.SIGINT, request.param)
+    yield
+    assert signal.signal(signal.SIGINT, previous) is request.param
+
+
+def test_a_run_whose_lock_was_taken_over_stops_and_leaves_it(lock, bucket_server, sigint):
     with pytest.raises(NumeracyError, match="taken over"), lease(RUN):
         with bucket_server.lock:
             lock.write_text("a later run")

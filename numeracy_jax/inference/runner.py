@@ -9,7 +9,7 @@ import jax
 import numpy as np
 
 from numeracy_jax.batching.examples import Example, ExampleStore, Layout
-from numeracy_jax.batching.packing import next_power_of_two, pack, slots_needed
+from numeracy_jax.batching.packing import Indices, next_power_of_two, pack, slots_needed
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.models.encoder import round_kernels
@@ -20,6 +20,7 @@ Rows = list[list[int]]  # the examples in each row of a batch
 
 _CHUNK = 2048  # records encoded at a time, which bounds memory
 _GROUP = 4096  # examples packed at a time
+_WORTH_A_SHAPE = 16  # batches, which pay for a compilation
 _ROW_LENGTHS = (64, 128, 192, 256, 320, 384)  # few shapes mean few compilations
 
 
@@ -28,7 +29,10 @@ class Runner:
         self.task = task
         self._step = devices.across_local_devices(self.forward)
         # A CPU is fastest while a batch stays in its cache, and an accelerator when it is full.
-        self._device_tokens = 1024 if jax.default_backend() == "cpu" else 16384
+        is_cpu = jax.default_backend() == "cpu"
+        self._device_tokens = 1024 if is_cpu else 16384
+        # Attention spans a whole row, which costs a CPU more than padding a paragraph does.
+        self._short_rows = range(64, _ROW_LENGTHS[-1], 32) if is_cpu else _ROW_LENGTHS[:1]
 
     def forward(self, params: Params, batch: Batch) -> Outputs:
         return self.task.apply(params, batch)
@@ -94,19 +98,24 @@ class Runner:
             yield rows, devices.join_rows(outputs)
 
     def _batches(self, store: ExampleStore) -> Iterator[tuple[Rows, Layout]]:
-        """Short examples go in short rows, unless they are too few to be worth a shape."""
-        longest = int(store.lengths.max())
-        full = next((n for n in _ROW_LENGTHS if n >= longest), next_power_of_two(longest))
-        is_short = store.lengths <= _ROW_LENGTHS[0]
-        if store.lengths[is_short].sum() < 16 * self._device_tokens:
-            is_short[:] = False
-        for chosen, length in ((is_short, _ROW_LENGTHS[0]), (~is_short, full)):
-            rows = pack(np.flatnonzero(chosen), store.lengths, length)
-            if not rows:
-                continue
+        for members, length in self._by_row_length(store.lengths):
+            rows = pack(members, store.lengths, length)
             count = jax.local_device_count()
             if len(rows) > count:
                 count *= max(1, self._device_tokens // length)
             layout = Layout(count, length, slots_needed(store, rows, length))
             for start in range(0, len(rows), count):
                 yield rows[start : start + count], layout
+
+    def _by_row_length(self, lengths: Indices) -> Iterator[tuple[Indices, int]]:
+        """Short examples go in short rows, unless they are too few to be worth a shape."""
+        is_waiting = np.ones(len(lengths), bool)
+        for length in self._short_rows:
+            fits = is_waiting & (lengths <= length)
+            if lengths[fits].sum() >= _WORTH_A_SHAPE * self._device_tokens:
+                yield np.flatnonzero(fits), length
+                is_waiting &= ~fits
+        if is_waiting.any():
+            longest = int(lengths[is_waiting].max())
+            length = next((n for n in _ROW_LENGTHS if n >= longest), next_power_of_two(longest))
+            yield np.flatnonzero(is_waiting), length

@@ -76,24 +76,26 @@ def train_step(
     ((loss_sum, weight), grads), must_save = devices.total((sums, inputs.wants_to_save))
 
     weight = jnp.where(weight > 0, weight, 1)
-    grads = optax.tree.scale(1 / weight, grads)
-    optimizer = _optimizer(settings, stacking, inputs.learning_rate)
+    norm = optax.tree.norm(grads) / weight
+    # One factor clips the sums and makes them means. Optax's clipping costs a CPU another pass.
+    factor = settings.clip_norm / jnp.maximum(norm, settings.clip_norm) / weight
+    optimizer = _optimizer(settings, stacking, inputs.learning_rate, factor)
     optimizer_state = optax.tree.set(
         optimizer.init(state.params), count=inputs.step, mu=state.mu, nu=state.nu
     )
     updates, optimizer_state = optimizer.update(grads, optimizer_state, state.params)
     params: Any = optax.apply_updates(state.params, updates)
     mu, nu = (optax.tree.get(optimizer_state, name) for name in ("mu", "nu"))
-    return TrainState(params, mu, nu), Report(loss_sum / weight, optax.tree.norm(grads), must_save)
+    return TrainState(params, mu, nu), Report(loss_sum / weight, norm, must_save)
 
 
 def _optimizer(
-    settings: TrainSettings, stacking: Stacking, rate: Scalar
+    settings: TrainSettings, stacking: Stacking, rate: Scalar, gradient_factor: Scalar
 ) -> optax.GradientTransformation:
     decays = [group.decays for group in stacking.groups]
     is_head = [group.is_head for group in stacking.groups]
     return optax.chain(
-        optax.clip_by_global_norm(settings.clip_norm),
+        optax.scale(gradient_factor),
         optax.adamw(rate, eps=1e-7, weight_decay=settings.weight_decay, mask=decays),  # section 3
         optax.masked(optax.scale(settings.head_rate_factor), is_head),
     )

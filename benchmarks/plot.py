@@ -23,7 +23,10 @@ def main(source: str, target: str) -> None:
     rows = len(panels) // 2
     figure, grid = plt.subplots(rows, 2, figsize=(8, 1.7 * rows), layout="constrained")
     for axes, (title, panel) in zip(grid.flat, panels.items(), strict=True):
-        colours = ["#1f6feb" if result["way"] == "ours" else "#9aa4b2" for result in panel]
+        colours = [
+            "#1f6feb" if result["way"] in ("ours", "numeral_sentences") else "#9aa4b2"
+            for result in panel
+        ]
         bars = axes.barh(
             [r["way"] for r in panel], [r["tokens_per_second"] for r in panel], color=colours
         )

@@ -57,6 +57,18 @@ class Options:
             sys.exit()
         return self._values(["numeracy", *arguments])[1:]
 
+    def parse_run(self, command: str, arguments: list[str]) -> dict[str, str]:
+        """For a command that takes one `--config` and no files. Returns the config's overrides."""
+        self.add_encoding()
+        arguments, overrides = split_overrides(arguments)
+        if stray := self.parse(arguments):
+            raise NumeracyError(f"unexpected {stray[0]!r}; data goes in --config.data.path")
+        if not self.config:
+            raise NumeracyError(f"{command} needs a config, such as --config=configs/jem.py")
+        if self.encoding:
+            overrides["data.encoding"] = self.encoding
+        return overrides
+
     def join_hosts(self) -> None:
         """Joins the other hosts if the flags ask for it."""
         by_hand = [self.coordinator, self.num_processes, self.process_id]

@@ -7,8 +7,7 @@ import json
 
 from absl import flags
 
-from numeracy_jax.commands.options import Options, split_overrides
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.commands.options import Options
 from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.output import refuse_overwriting
 
@@ -18,14 +17,7 @@ def run(arguments: list[str]) -> None:
     options.add(flags.DEFINE_string, "config", None, "As for `numeracy train`.")
     options.add(flags.DEFINE_enum, "target", None, ["h100", "tpu"], "One chip that isn't here.")
     options.add(flags.DEFINE_string, "hlo", None, "A file for the optimised step, as text.")
-    options.add_encoding()
-    arguments, overrides = split_overrides(arguments)
-    if stray := options.parse(arguments):
-        raise NumeracyError(f"unexpected {stray[0]!r}; data goes in --config.data.path")
-    if not options.config:
-        raise NumeracyError("plan needs a config, such as --config=configs/jem.py")
-    if options.encoding:
-        overrides["data.encoding"] = options.encoding
+    overrides = options.parse_run("plan", arguments)
 
     import jax
 

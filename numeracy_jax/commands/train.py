@@ -7,8 +7,7 @@ import json
 
 from absl import flags
 
-from numeracy_jax.commands.options import Options, split_overrides
-from numeracy_jax.errors import NumeracyError
+from numeracy_jax.commands.options import Options
 
 
 def run(arguments: list[str]) -> None:
@@ -18,14 +17,7 @@ def run(arguments: list[str]) -> None:
     )
     options.add(flags.DEFINE_string, "workdir", None, "By default a folder under runs/.")
     options.add_hosts()
-    options.add_encoding()
-    arguments, overrides = split_overrides(arguments)
-    if stray := options.parse(arguments):
-        raise NumeracyError(f"unexpected {stray[0]!r}; data goes in --config.data.path")
-    if not options.config:
-        raise NumeracyError("train needs a config, such as --config=configs/jem.py")
-    if options.encoding:
-        overrides["data.encoding"] = options.encoding
+    overrides = options.parse_run("train", arguments)
 
     from numeracy_jax.experiments import run as experiment
     from numeracy_jax.experiments.config_file import load_config

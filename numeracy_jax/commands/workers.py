@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.training import processor
 
 Finder = Callable[[Sequence[str]], list[list[Any]]]  # the spans of each text
 Batch = TypeVar("Batch")
@@ -24,8 +25,7 @@ _find: Finder | None = None  # in a worker
 
 
 def default_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return min(processor.core_count() or 1, _MOST_BY_DEFAULT)
 
 
 def find_in_workers(

@@ -36,10 +36,11 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
     with hosts.failing_together():
         settings = read_config(config)
         versions = model_versions.of_folders(settings)
-        if not workdir:
-            workdir = workdirs.default_workdir(settings, workdirs.identify(settings) | versions)
-        settings = workdirs.as_begun(workdir, settings)
-        identity = workdirs.identify(settings) | versions
+        identity = workdirs.identify(settings) | versions  # which reads all the data
+        workdir = workdir or workdirs.default_workdir(settings, identity)
+        as_begun = workdirs.as_begun(workdir, settings)
+        if as_begun != settings:
+            settings, identity = as_begun, workdirs.identify(as_begun) | versions
     with workdirs.claim(workdir, identity) as folder:
         if done := _earlier_results(folder):
             _log.info("%s is already done.", folder)

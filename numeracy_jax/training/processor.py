@@ -1,6 +1,7 @@
 """What this machine's CPU is."""
 
 import functools
+import os
 import pathlib
 import platform
 
@@ -11,6 +12,11 @@ def name() -> str:
     if "model" not in info:
         return model
     return f"{model} (family {info['cpu family']}, model {info['model']})"
+
+
+def core_count() -> int | None:
+    """Those that this process may use, if the system tells."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
 def has_bfloat16() -> bool:

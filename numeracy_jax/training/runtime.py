@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import importlib.metadata
-import os
 import platform
 from typing import Any
 
@@ -63,9 +62,7 @@ def describe_hardware() -> dict[str, Any]:
         "device": processor.name() if device.platform == "cpu" else device.device_kind,
         "devices": jax.device_count(),
         "hosts": jax.process_count(),
-        "cores": len(os.sched_getaffinity(0))
-        if hasattr(os, "sched_getaffinity")
-        else os.cpu_count(),
+        "cores": processor.core_count(),
     }
 
 

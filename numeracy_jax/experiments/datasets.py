@@ -54,12 +54,15 @@ def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]
     return builder_of(corpus)(data.path, data.encoding or None).records()
 
 
-def adapt(task: Task[Any, Any], datasets: Datasets) -> tuple[Task[Any, Any], Datasets]:
+def adapt(
+    task: Task[Any, Any], datasets: Datasets, seed: int = 0
+) -> tuple[Task[Any, Any], Datasets]:
     """The task fitted to the data, and the data as the task's protocol presents it."""
     held_out = {name: task.prepare(records) for name, records in datasets.held_out.items()}
     unseen = [record for records in held_out.values() for record in records]
     train, pretrain = task.prepare(datasets.train), task.prepare(datasets.pretrain)
     train, pretrain = task.select(train, pretrain, unseen)
+    train = task.draw(train, seed)
     for name, records in {"train": train, **held_out}.items():
         if not records:
             raise NumeracyError(f"the {name} split has no records that {task.name} can use")

@@ -71,15 +71,16 @@ def as_begun(path: str, settings: RunSettings) -> RunSettings:
     if begun.get("task") != settings.task or not _is_from_first_release(begun):
         return settings
     model, train, defaults = dict(settings.model), settings.train, _defaults(settings.task)
+    implied = _with_new_keys(begun)
     for key, value in _former_defaults(begun).items():
         name = key.removeprefix("model.")
         if model[name] == defaults[key]:
             model[name] = value
     for name, value in model.items():  # a preset may have taken up a key that the run never had
         key = f"model.{name}"
-        if key not in begun and value != defaults[key]:
-            _log.info("%s began with %s=%s, and goes on so.", path, key, defaults[key])
-            model[name] = defaults[key]
+        if key not in begun and json.dumps(value) != json.dumps(implied[key]):
+            _log.info("%s began with %s=%s, and goes on so.", path, key, implied[key])
+            model[name] = implied[key]
     if not train.attention_dropout:
         train = dataclasses.replace(train, attention_dropout=train.dropout)
     return dataclasses.replace(settings, model=model, train=train)
@@ -90,8 +91,12 @@ def _is_from_first_release(identity: Identity) -> bool:
 
 
 def _with_new_keys(identity: Identity) -> Identity:
-    shared_dropout = {_ATTENTION_DROPOUT: identity["train.dropout"]}
-    return _defaults(identity["task"]) | shared_dropout | identity
+    """A setting whose absence didn't mean its default says what it meant, in `if_absent`."""
+    implied = {_ATTENTION_DROPOUT: identity["train.dropout"]}
+    for field in dataclasses.fields(find_task(identity["task"]).settings_type):
+        if "if_absent" in field.metadata:
+            implied[f"model.{field.name}"] = field.metadata["if_absent"](identity)
+    return _defaults(identity["task"]) | implied | identity
 
 
 def _former_defaults(identity: Identity) -> Identity:

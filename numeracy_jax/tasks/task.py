@@ -48,15 +48,15 @@ class Task(abc.ABC, Generic[Record, Settings]):
     Generic code packs those into batches and runs `model`. Then `loss` judges the outputs, or
     `decode` turns them into a prediction, and `score` judges the predictions.
 
-    Before training, a run calls `prepare` on every split, then `select`, `fit` and `initialise`.
-    A task never changes: what it learns from the data goes into the settings of the task that
-    `fit` returns, and settings are saved with the model.
+    Before training, a run calls `prepare` on every split, then `select`, `draw`, `fit` and
+    `initialise`. A task never changes: what it learns from the data goes into the settings of the
+    task that `fit` returns, and settings are saved with the model.
 
     Attributes:
         name: that of its module or folder in `tasks/`.
         purpose: a sentence for the model card.
         settings_type: a frozen dataclass with defaults, which is the config's `model` section.
-        corpus: how labelled records are read and split.
+        corpus: how labelled records are read and split. `__init__` may choose it by the settings.
         metric: the entry of `score` that picks the best checkpoint.
         lower_is_better: of that metric, as for a loss or an error.
         fields: those that a record needs for a prediction.
@@ -68,7 +68,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
     name: ClassVar[str]
     purpose: ClassVar[str] = ""
     settings_type: ClassVar[type]
-    corpus: ClassVar[Corpus[Any]]
+    corpus: Corpus[Any]
     metric: ClassVar[str]
     lower_is_better: ClassVar[bool] = False
     fields: ClassVar[tuple[str, ...]]
@@ -125,6 +125,10 @@ class Task(abc.ABC, Generic[Record, Settings]):
     ) -> tuple[list[Record], list[Record]]:
         """The records to train on, and those to pretrain on."""
         return train, pretrain
+
+    def draw(self, train: list[Record], seed: int) -> list[Record]:
+        """The run's own sample of the training records, for a protocol that takes only a few."""
+        return train
 
     def fit(self, train: list[Record], pretrain: list[Record]) -> Self:
         """The task with the settings that depend on its training data, such as a list of labels."""

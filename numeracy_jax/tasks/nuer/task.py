@@ -41,8 +41,13 @@ class NuerSettings:
     max_length: Annotated[int, msgspec.Meta(ge=8)] = 128  # tokens in a window
     numerals_only: bool = False  # train on the numerals' tokens, rather than on all
     extra_sentences: bool = True  # train on the sentences that were labelled for their rare types
-    # Train on only the first so many samples each of year and count, as in the paper's Table 3.
+    # Train on only so many samples each of year and count, as in the paper's Table 3.
     few_shot: Annotated[int, msgspec.Meta(ge=0)] = 0
+    # Drawn by the seed, or the first in the data, which as a rule share one article.
+    few_shot_draw: Literal["random", "first"] = dataclasses.field(
+        default="random",
+        metadata={"if_absent": lambda run: "first" if run["model.few_shot"] else "random"},
+    )
 
 
 class Nuer(Task[LabelledText, NuerSettings]):
@@ -85,8 +90,13 @@ class Nuer(Task[LabelledText, NuerSettings]):
         if self.settings.scheme == "auto" and not _folded_types(train + pretrain):
             _report_folding(held_out)
         train = [text for text in train if self.settings.extra_sentences or not text.extra]
+        return train, pretrain
+
+    def draw(self, train: list[LabelledText], seed: int) -> list[LabelledText]:
         if not self.settings.few_shot:
-            return train, pretrain
+            return train
+        if self.settings.few_shot_draw == "random":
+            train = [train[index] for index in np.random.default_rng(seed).permutation(len(train))]
         samples: dict[LabelledText, None] = {}
         for kind in _FEW_SHOT_TYPES:
             fitting = (text for text in train if any(n.type == kind for n in text.numerals))
@@ -97,7 +107,7 @@ class Nuer(Task[LabelledText, NuerSettings]):
                     f" {len(fresh)} samples of {kind}"
                 )
             samples |= dict.fromkeys(fresh[: self.settings.few_shot])
-        return list(samples), pretrain
+        return list(samples)
 
     def fit(self, train: list[LabelledText], pretrain: list[LabelledText]) -> Self:
         if self.settings.scheme != "auto":

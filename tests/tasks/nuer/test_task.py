@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from etils import epath
 
 from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS, UNTYPED, Label, LabelledText
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.experiments import workdir
+from numeracy_jax.experiments.config import read_config
+from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
 
 
@@ -60,8 +64,22 @@ def test_a_numeral_without_a_type_is_neither_taught_nor_scored(backbone):
     assert task.score([record], [{"numerals": found}])["f1"] == 100
 
 
-def test_few_shot_takes_the_first_twenty_each_of_year_and_count(backbone, sample):
-    train, _ = nuer(backbone, few_shot=20).select([*sample[:5], *sample], [], [])
+def test_few_shot_draws_by_the_seed_from_all_over_the_data(backbone):
+    sample = LABELLED_TEXTS.records(SAMPLE, "train")
+    draws = [nuer(backbone, few_shot=20).draw(sample, seed) for seed in (0, 0, 1)]
+    assert draws[0] == draws[1] and len(set(draws[0]) & set(draws[2])) < 20
+    assert all(any(n.type == "YEAR" for n in text.numerals) for text in draws[0][:20])
+    assert {4 * sample.index(text) // len(sample) for text in draws[0]} == {0, 1, 2, 3}
+
+
+def test_a_few_shot_run_from_before_the_draw_goes_on_with_its_samples(backbone, sample, tmp_path):
+    settings = read_config(load_config("nuer.py:few_shot"))
+    older = workdir.identify(settings)
+    del older["train.attention_dropout"], older["model.few_shot_draw"]
+    workdir.begin(epath.Path(tmp_path), older)
+    resumed = workdir.as_begun(str(tmp_path), settings)
+    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+        train = Nuer(resumed.task_settings, backbone, None).draw([*sample[:5], *sample], 0)
     years = [text for text in sample if any(n.type == "YEAR" for n in text.numerals)]
     assert (len(set(train)), train[:20]) == (40, years[:20])
     assert all(any(n.type == "COUNT" for n in text.numerals) for text in train[20:])
@@ -69,7 +87,7 @@ def test_few_shot_takes_the_first_twenty_each_of_year_and_count(backbone, sample
 
 def test_few_shot_refuses_too_few_samples(backbone, sample):
     with pytest.raises(NumeracyError, match=r"has only \d+ samples of YEAR"):
-        nuer(backbone, few_shot=20).select(sample[:10], [], [])
+        nuer(backbone, few_shot=20).draw(sample[:10], 0)
 
 
 def test_the_papers_protocol_leaves_out_the_extra_sentences(backbone):

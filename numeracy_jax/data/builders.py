@@ -26,7 +26,7 @@ from tensorflow_datasets.datasets.squad import squad_dataset_builder as squad
 
 import numeracy_jax
 from numeracy_jax.data.cloze.corpus import CLOZE
-from numeracy_jax.data.corpus import Corpus, assign_splits
+from numeracy_jax.data.corpus import Corpus, Entry, as_published, assign_splits
 from numeracy_jax.data.folders import data_files, fingerprint
 from numeracy_jax.data.labelled_texts import LABELLED_TEXTS
 from numeracy_jax.data.questions import ALL_QUESTIONS, QUESTIONS
@@ -50,11 +50,18 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
     corpus: ClassVar[Corpus[Any]]
     where_to_get: ClassVar[str] = "bring your own data"  # for data that can't be downloaded
 
-    def __init__(self, path: str = "", encoding: str | None = None, **kwargs: Any):
-        self._path, self._encoding = path, encoding
+    def __init__(
+        self,
+        path: str = "",
+        encoding: str | None = None,
+        official_split: bool = False,
+        **kwargs: Any,
+    ):
+        self._path, self._encoding, self._official_split = path, encoding, official_split
         reading = _reading_fingerprint(self.corpus, path, encoding)
         # Named by content, so that changed files or readers never meet stale data.
         name = f"{fingerprint(path) if path else 'public'}_{reading}"
+        name += "_official" * official_split
         config = tfds.core.BuilderConfig(name=name, version=self.VERSION)
         root = os.environ.get("TFDS_DATA_DIR")
         if not root or is_remote(root):  # hosts can't lock a bucket, and this is only a cache
@@ -86,6 +93,7 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
         return splits
 
     def download(self, manager: tfds.download.DownloadManager) -> list[epath.Path]:
+        """The official training file, and the one that published figures are measured on."""
         raise NumeracyError(f"{self.where_to_get}, and give it as --config.data.path")
 
     def _info(self) -> tfds.core.DatasetInfo:
@@ -98,10 +106,18 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
         return _ParquetWriter(self.info.file_format)
 
     def _split_generators(self, manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        paths = [self._path] if self._path else [str(file) for file in self.download(manager)]
-        entries = [entry for path in paths for entry in self.corpus.read(path, self._encoding)]
-        splits = assign_splits(entries, paths[0])
+        if self._path:
+            entries = self.corpus.read(self._path, self._encoding, None, self._official_split)
+        else:
+            entries = self._public_entries(manager)
+        splits = assign_splits(entries, self._path or self.name)
         return {name: self._generate_examples(records) for name, records in splits.items()}
+
+    def _public_entries(self, manager: tfds.download.DownloadManager) -> list[Entry[Any]]:
+        train, test = (self.corpus.read(str(file)) for file in self.download(manager))
+        if self._official_split:
+            return as_published(train, "train") + as_published(test, "test")
+        return train + test
 
     def _generate_examples(self, records: list[Any]) -> Iterator[tuple[int, dict[str, Any]]]:
         for index, record in enumerate(records):

@@ -61,10 +61,16 @@ class Corpus(Generic[Record]):
         )
 
     def read(
-        self, path: str, encoding: str | None = None, format: str | None = None
+        self,
+        path: str,
+        encoding: str | None = None,
+        format: str | None = None,
+        official_split: bool = False,
     ) -> list[Entry[Record]]:
         """The entries of a file, or of every data file in a folder and its subfolders."""
         files = named_files(path)
+        if official_split:
+            files = _with_a_test_file(files, path)
         entries: list[Entry[Record]] = []
         for file, named in files.items():
             try:
@@ -78,6 +84,8 @@ class Corpus(Generic[Record]):
                 ) from error
             if len(files) > 1:
                 _log.info("%s: %d records.", file, len(parsed))
+            if official_split:
+                parsed = as_published(parsed, named)
             entries += (entry if entry.split else entry._replace(split=named) for entry in parsed)
         if not entries:
             raise NumeracyError(f"{path}: no usable records")
@@ -89,9 +97,10 @@ class Corpus(Generic[Record]):
         split: str | None = None,
         encoding: str | None = None,
         format: str | None = None,
+        official_split: bool = False,
     ) -> list[Record]:
         """All the records at `path`, or those that a training run would put in `split`."""
-        entries = self.read(path, encoding, format)
+        entries = self.read(path, encoding, format, official_split)
         if split is None:
             if len(marked := {entry.split for entry in entries if entry.split}) > 1:
                 _log.warning("%s: using all its splits (%s).", path, ", ".join(sorted(marked)))
@@ -101,6 +110,25 @@ class Corpus(Generic[Record]):
         marked_so = [entry.record for entry in entries if entry.split == split]
         is_all_marked = all(entry.split for entry in entries)
         return marked_so if marked_so and is_all_marked else assign_splits(entries, path)[split]
+
+
+def as_published(entries: list[Entry[Record]], split: str | None) -> list[Entry[Record]]:
+    """Puts a file's entries in its split. A training file keeps those marked for validation."""
+    if split != "train":
+        return [entry._replace(split=split) for entry in entries]
+    return [e if e.split == "validation" else e._replace(split="train") for e in entries]
+
+
+def _with_a_test_file(files: dict[str, str | None], path: str) -> dict[str, str | None]:
+    """Where a benchmark's test file is secret, its published figures are on the dev file."""
+    if None in files.values() or len(set(files.values())) < 2:
+        raise NumeracyError(
+            f"{path}: data.official_split needs a folder whose files are each named for a split,"
+            " such as train.json and dev.json"
+        )
+    if "test" in files.values():
+        return files
+    return {file: "test" if split == "validation" else split for file, split in files.items()}
 
 
 def checked(row: Row, value: Any, kind: type[Value], what: str) -> Value:

@@ -33,7 +33,8 @@ class Answer:
 class Question:
     question: str
     context: str
-    answers: tuple[Answer, ...] = ()  # the first is trained on; any of them is right
+    # The first is trained on, and any of them is right. An unanswerable question has none.
+    answers: tuple[Answer, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +42,7 @@ class _Asked:
     question: str
     answers: tuple[Answer, ...]
     id: str | int = ""
+    is_impossible: bool | None = None  # only SQuAD 2.0 says
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,7 +79,7 @@ def item_parts(row: Row) -> tuple[Row, list[Row]]:
 
 
 def parse_questions(rows: Iterator[Row], numeric_only: bool = True) -> Iterator[Entry[Question]]:
-    """Of SQuAD's own articles, `numeric_only` keeps just the questions that are in SQuAD-Num."""
+    """Of SQuAD v1.1's articles, `numeric_only` keeps just the questions that are in SQuAD-Num."""
     for row in rows:
         if articles := squad_articles(row):
             yield from _squad_questions(row, articles, numeric_only)
@@ -103,8 +105,8 @@ def _squad_questions(
             for asked in paragraph.qas:
                 text = row._replace(fields=vars(asked)).text("question")
                 question = _verified(row, _Asked(text, asked.answers, asked.id), context)
-                is_numeric = _NUMERIC_ANSWER.fullmatch(question.answers[0].text)
-                if split and numeric_only and not is_numeric:
+                is_version_1 = split and asked.answers and asked.is_impossible is None
+                if numeric_only and is_version_1 and not _is_numeric(question.answers[0]):
                     left_out += 1
                 else:
                     yield Entry(question, context, own_split(row) or split)
@@ -113,7 +115,10 @@ def _squad_questions(
 
 
 def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
+    """A blank answer may be an oversight, so an unanswerable question has to say that it is."""
     if row.get("answers") in (None, ""):
+        if _is_marked_impossible(row):
+            return ()
         if row.get("answer") is None and "answer" not in row.fields:
             raise row.lacks("answer")
         text = row._replace(fields={"answer": row.get("answer")}).text_or_empty("answer")
@@ -121,7 +126,7 @@ def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
             text = text.removesuffix(".0")
         start = row.get("answer_start")
         if not text.strip():
-            return ()
+            raise row.error("the answer is blank: if there is none, set is_impossible to true")
         if is_null(start) or not str(start).strip():
             text = text.strip()
             start = locate(row, text, context, "the answer", "the context", "answer_start")
@@ -135,12 +140,23 @@ def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
     return tuple(map(Answer, given.text, given.answer_start))
 
 
+def _is_marked_impossible(row: Row) -> bool:
+    mark = row.get("is_impossible")
+    if is_null(mark) or not str(mark).strip():
+        return False
+    return checked(row, str(mark).strip().lower(), bool, "is_impossible")
+
+
+def _is_numeric(answer: Answer) -> bool:
+    return bool(_NUMERIC_ANSWER.fullmatch(answer.text))
+
+
 def _verified(row: Row, asked: _Asked, context: str) -> Question:
     name = f"question {asked.id or asked.question[:60]!r}"
     if not asked.question.strip():
         raise row.error(f"{name} is empty")
     if not asked.answers:
-        raise row.error(f"{name} has no answer; unanswerable questions aren't supported")
+        return Question(asked.question, context)
     for answer in asked.answers:
         found = context[answer.answer_start : answer.end] if answer.answer_start >= 0 else ""
         if found != answer.text or not found.strip():
@@ -154,7 +170,7 @@ def _verified(row: Row, asked: _Asked, context: str) -> Question:
 
 def _at_whole_numeral(answer: Answer, context: str) -> Answer:
     """Moves an answer that points into a longer numeral, such as the 7 of 1817, to a whole one."""
-    if not _NUMERIC_ANSWER.fullmatch(answer.text):
+    if not _is_numeric(answer):
         return answer
 
     def is_whole(start: int) -> bool:
@@ -171,6 +187,8 @@ def _at_whole_numeral(answer: Answer, context: str) -> Answer:
 
 def narrow_to_sentence(question: Question, with_neighbour: bool = False) -> Question:
     """Keeps only the sentence that holds the first answer, and perhaps one beside it."""
+    if not question.answers:
+        return question
     first = question.answers[0]
     spans = sentence_spans(question.context)
     start = max(start for start, _ in spans if start <= first.answer_start)

@@ -21,6 +21,8 @@ MINILM_READER = "cross-encoder/ms-marco-MiniLM-L6-v2"  # as small, but has read 
 class DataSettings:
     path: str = ""  # a file or folder; without one, the sample or the public download
     sample: bool = False  # use the bundled sample when there is no path
+    official_split: bool = False  # test on the dev file, and validate on part of the training file
+    train_limit: Annotated[int, msgspec.Meta(ge=0)] = 0  # records drawn by the seed; 0 is all
     extra_path: str = ""  # more to train on, mixed in
     pretrain_path: str = ""  # more to train on, first
     pretrain_on_rest: bool = False  # first train on what the task leaves out of its training split

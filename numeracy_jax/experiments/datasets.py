@@ -4,6 +4,8 @@ import dataclasses
 import logging
 from typing import Any
 
+import numpy as np
+
 from numeracy_jax.data.corpus import SAMPLE, Corpus, Entry, assign_splits
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import DataSettings
@@ -21,7 +23,7 @@ class Datasets:
     overlap: Overlap = dataclasses.field(default_factory=dict)  # of those with data.path's train
 
 
-def load_datasets(corpus: Corpus[Any], data: DataSettings) -> Datasets:
+def load_datasets(corpus: Corpus[Any], data: DataSettings, seed: int = 0) -> Datasets:
     if data.sample and not data.path:
         _log.info("Using the bundled sample: its scores show that a run works, and no more.")
     splits = _load_splits(corpus, data)
@@ -40,6 +42,9 @@ def load_datasets(corpus: Corpus[Any], data: DataSettings) -> Datasets:
         whole = _load_splits(corpus.whole, data)["train"]
         rest = [Entry(record, corpus.key(record)) for record in whole if record not in taken]
         pretrain += held_out.remove_from(rest, "data.pretrain_on_rest")
+    if 0 < data.train_limit < len(train):
+        drawn = np.random.default_rng(seed).permutation(len(train))[: data.train_limit]
+        train = [train[at] for at in sorted(drawn)]
     overlap = held_out.overlap_with(train)
     if data.path or data.out_of_domain_path:
         report_overlap(overlap)
@@ -48,10 +53,10 @@ def load_datasets(corpus: Corpus[Any], data: DataSettings) -> Datasets:
 
 def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]]:
     if data.sample and not data.path:
-        return assign_splits(corpus.read(SAMPLE), SAMPLE)
+        return assign_splits(corpus.read(SAMPLE, official_split=data.official_split), SAMPLE)
     from numeracy_jax.data.builders import builder_of  # TFDS is slow to import
 
-    return builder_of(corpus)(data.path, data.encoding or None).records()
+    return builder_of(corpus)(data.path, data.encoding or None, data.official_split).records()
 
 
 def adapt(

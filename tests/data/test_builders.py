@@ -121,3 +121,18 @@ def test_the_bundled_labels_are_whole():
     stretches = [stretch for own in squad_labels().values() for stretch in own]
     assert (len(squad_splits()), len(stretches)) == (490, 11365)
     assert sum(len(stretch["numerals"]) for stretch in stretches) == 24154
+
+
+def test_the_official_split_tests_on_the_dev_file_and_trains_on_none_of_it(
+    requests, write, tmp_path
+):
+    write("site/train-v1.1.json", {"data": [article("validation"), article("test")]})
+    write("site/dev-v1.1.json", {"data": [article("train")]})
+    moved = {"train": "test", "validation": "validation", "test": "train"}
+    for path in ("", str(tmp_path / "site")):
+        splits = builders.SquadNum(path, official_split=True).records()
+        assert {name: [q.context for q in splits[name]] for name in splits} == {
+            name: [context(ours)] for name, ours in moved.items()
+        }
+    with pytest.raises(NumeracyError, match="each named for a split"):
+        builders.SquadNum(str(tmp_path / "site/dev-v1.1.json"), official_split=True).records()

@@ -51,8 +51,8 @@ def test_each_layout_gives_the_same_question(write, name, content):
         (ASKED | {"answer": "1817", "answer_start": "soon"}, "bad or missing answer_start"),
         (ASKED | {"answer": "7", "context": "7 of 7"}, "occurs 2 times: give answer_start"),
         (ASKED | {"answer": "1818"}, "isn't in the context"),
-        (ASKED | {"answer": ""}, "unanswerable questions aren't supported"),
-        (ASKED | {"answers": []}, "unanswerable questions aren't supported"),
+        (ASKED | {"answer": ""}, "if there is none, set is_impossible to true"),
+        (ASKED | {"answer": "", "is_impossible": "perhaps"}, "bad or missing is_impossible"),
         (ASKED | {"answers": {"text": ["1817"]}}, "missing required field `answer_start`"),
         (ASKED | {"answers": COLUMNS | {"answer_start": []}}, "as many of answer_start as of text"),
         (ASKED | {"answer": "1817", "question": " "}, "is empty"),
@@ -115,3 +115,24 @@ def test_a_sentence_context_keeps_its_answer():
 
 def test_the_sample_has_five_questions_an_item():
     assert len(QUESTIONS.read(SAMPLE)) == 5 * 400
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("flat.jsonl", ASKED | {"answers": []}),
+        ("hugging_face.jsonl", ASKED | {"answers": {"text": [], "answer_start": []}}),
+        ("marked.jsonl", ASKED | {"is_impossible": True}),
+        ("table.csv", f"question,context,answer,is_impossible\nWhen?,{CONTEXT},,TRUE"),
+    ],
+)
+def test_each_layout_can_say_that_there_is_no_answer(write, name, content):
+    assert QUESTIONS.records(write(name, content)) == [Question("When?", CONTEXT)]
+
+
+def test_squad_2_is_read_whole(write):
+    content = squad({"text": "mills", "answer_start": 25}, title=next(iter(squad_splits())))
+    qas = content["data"][0]["paragraphs"][0]["qas"]
+    qas[0]["is_impossible"] = False
+    qas.append({"question": "Why?", "answers": [], "is_impossible": True})
+    assert [len(q.answers) for q in QUESTIONS.records(write("squad.json", content))] == [1, 0]

@@ -36,3 +36,12 @@ def test_pretraining_comes_first(tiny_encoder, headlines):
     for end, count in zip(plan.epoch_ends, (20, 120, 220), strict=True):
         seen = [sum(map(len, plan.rows[: step * plan.layout.rows])) for step in (end - 1, end)]
         assert seen[0] < count <= seen[1]
+
+
+def test_a_limit_draws_training_records_by_the_seed_and_leaves_the_tests_alone():
+    whole = load_datasets(LABELLED_TEXTS, DataSettings(sample=True))
+    limited = DataSettings(sample=True, train_limit=30)
+    one, again, other = (load_datasets(LABELLED_TEXTS, limited, seed) for seed in (0, 0, 1))
+    assert one == again and one.train != other.train
+    assert len(one.train) == 30 and set(one.train) < set(whole.train)
+    assert one.held_out == whole.held_out

@@ -16,6 +16,7 @@ from numeracy_jax.tasks.jem.passage import Passage
 
 LONGEST_ANSWER = 30  # tokens
 
+_PARSED = ("value", "scaled", "unit", "type")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 _STOP_AFTER_NUMBER = re.compile(r"(?<=[\d%])[.,;:，。]+\Z")  # RoBERTa has a token for "%."
 
@@ -46,6 +47,19 @@ def best_answers(
     if one_numeral and not answers:
         return best_answers(passage, windows, count)
     return answers or [_describe(passage, 0, 0, 0.0)]
+
+
+def no_answer_probability(null_log_probability: float, best_probability: float) -> float:
+    """Weighs the first token against the best span, so past one half it is the likelier.
+
+    A span's start and end say nearly the same thing, so their product's root is taken.
+    """
+    null, best = math.exp(null_log_probability / 2), math.sqrt(best_probability)
+    return null / (null + best) if best else 1.0
+
+
+def abstention(score: float) -> dict[str, Any]:
+    return dict.fromkeys(("answer", "start", "end", *_PARSED)) | {"score": score}
 
 
 def _pooled(
@@ -113,9 +127,9 @@ def _describe(passage: Passage, start: int, end: int, score: float) -> dict[str,
     text = _STOP_AFTER_NUMBER.sub("", text.strip())
     # An answer with several numerals, such as a date, has no one value.
     only = touched[0] if len(touched) == 1 else None
-    parsed = {name: getattr(only, name, None) for name in ("value", "scaled", "unit", "type")}
+    parsed = {name: getattr(only, name, None) for name in _PARSED}
     located = {"answer": text, "start": start, "end": start + len(text)}
-    return located | parsed | {"score": round(score, 4)}
+    return located | parsed | {"score": score}
 
 
 def _are_distinct(one: dict[str, Any], other: dict[str, Any]) -> bool:

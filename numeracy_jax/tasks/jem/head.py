@@ -8,6 +8,7 @@ from jaxtyping import Array, Float
 from numeracy_jax.models.batch import Batch, Outputs, log_softmax_by_example
 from numeracy_jax.models.encoder import Encoder, EncoderConfig
 from numeracy_jax.models.layers import Dense, gather
+from numeracy_jax.tasks.jem.expected_type import WORDINGS
 
 
 class SpanFinder(nn.Module):
@@ -16,6 +17,7 @@ class SpanFinder(nn.Module):
     config: EncoderConfig
     clue_classes: int = 0  # of each column of the feature "clues"; 0 if there is no such feature
     answer_types: int = 0  # of the feature "type"; 0 not to predict the answer's
+    expected_types: int = 0  # of the same feature; 0 to ignore the question's wording
 
     @nn.compact
     def __call__(self, batch: Batch) -> Outputs:
@@ -26,6 +28,8 @@ class SpanFinder(nn.Module):
         if self.answer_types:
             outputs["type_fit"] = self._type_fit(hidden, batch)
             logits += outputs["type_fit"][..., None]
+        if self.expected_types:
+            logits += self._expectation(batch)[..., None]
         start, end = jax.vmap(log_softmax_by_example, (2, None))(logits, batch.owners)
         return outputs | {"start": start, "end": end, "logits": logits}
 
@@ -37,6 +41,11 @@ class SpanFinder(nn.Module):
         # Starting at zero leaves the pretrained encoder's input as it was.
         table = self.param("clues", nn.initializers.zeros, (present.shape[-1], self.config.width))
         return by_token.at[rows, batch.reads].add(present) @ table
+
+    def _expectation(self, batch: Batch) -> Float[Array, "rows slots"]:
+        table = self.param("expected_type", nn.initializers.zeros, (WORDINGS, self.expected_types))
+        asked = jax.nn.one_hot(batch.features["wording"], WORDINGS) @ table
+        return (asked * jax.nn.one_hot(batch.features["type"], self.expected_types)).sum(-1)
 
     def _type_fit(
         self, hidden: Float[Array, "rows slots width"], batch: Batch

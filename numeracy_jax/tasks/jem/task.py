@@ -2,10 +2,11 @@
 
 import dataclasses
 import functools
+import itertools
 import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -15,14 +16,18 @@ from numeracy_jax.batching.windows import windows
 from numeracy_jax.data.questions import QUESTIONS, Question, narrow_to_sentence
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
-from numeracy_jax.models.batch import Batch, Outputs
+from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER, fold, scheme_types
 from numeracy_jax.tasks.jem.clues import CLASSES, Clues
-from numeracy_jax.tasks.jem.decoding import best_answers
+from numeracy_jax.tasks.jem.decoding import abstention, best_answers, no_answer_probability
+from numeracy_jax.tasks.jem.expected_type import log_odds, wording
 from numeracy_jax.tasks.jem.head import SpanFinder
-from numeracy_jax.tasks.jem.metrics import first_new_number, score_answers
+from numeracy_jax.tasks.jem.metrics import first_new_number, score_abstention, score_answers
+from numeracy_jax.tasks.jem.mismatches import mismatches, sought
 from numeracy_jax.tasks.jem.passage import Passage, counted
+from numeracy_jax.tasks.jem.settings import JemSettings
+from numeracy_jax.tasks.jem.type_words import type_vectors
 from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
 
 _log = logging.getLogger(__name__)
@@ -30,22 +35,7 @@ _log = logging.getLogger(__name__)
 _NEARLY_ALL = 0.99
 _TYPE_WEIGHT = 0.25  # of the answer's type in the loss
 _LEAST_CONTEXT = 32  # tokens that a window must have left after the question
-
-
-@dataclasses.dataclass(frozen=True)
-class JemSettings:
-    entities: bool = True  # False is the paper's baseline
-    scheme: Literal["paper", "full"] = "paper"
-    context: Literal["paragraph", "sentence"] = "paragraph"
-    answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
-    read: Literal["all", "numeral_sentences"] = "all"  # of the context
-    word_numerals: bool = True  # "twelve" too makes a sentence worth reading; training settles it
-    word_clues: bool = False  # mark where the context has the question's words
-    value_clues: bool = False  # mark each numeral's magnitude and rank
-    answer_type: bool = False  # predict the answer's type, and favour numerals of it
-    pretrain_context: Literal["same", "excerpt"] = "same"  # two sentences cost half a paragraph
-    max_length: int = 320  # tokens in a window
-    overlap: Annotated[int, msgspec.Meta(ge=0)] = 96  # tokens that neighbouring windows share
+_COUNTED = 2000  # questions that set the first odds of the expected types
 
 
 class _Prepared(NamedTuple):
@@ -82,10 +72,12 @@ class Jem(Task[Question, JemSettings]):
             dataclasses.replace(self.backbone.config, entities=entities),
             clue_classes=CLASSES if self.settings.word_clues or self.settings.value_clues else 0,
             answer_types=len(self.types) if self.settings.answer_type else 0,
+            expected_types=len(self.types) if self.settings.expected_type else 0,
         )
 
     def as_transformers(self) -> tuple[str, dict[str, Any]]:
-        is_stock = not (self.model.clue_classes or self.model.answer_types)
+        model = self.model
+        is_stock = not (model.clue_classes or model.answer_types or model.expected_types)
         entity_types = {"entity_types": self.types[1:]} if self.settings.entities else {}
         return "ForQuestionAnswering" if is_stock else "", entity_types
 
@@ -106,22 +98,36 @@ class Jem(Task[Question, JemSettings]):
     ) -> tuple[list[Question], list[Question]]:
         if self.settings.pretrain_context == "excerpt":
             pretrain = [narrow_to_sentence(record, with_neighbour=True) for record in pretrain]
-        return train, pretrain
+        shares = self.settings.mismatched, self.settings.mismatched_nearby
+        return train + mismatches(train, *shares), pretrain + mismatches(pretrain, *shares)
 
     def fit(self, train: list[Question], pretrain: list[Question]) -> Self:
         """Where answers are single numerals, a span from one numeral to another is a sure miss."""
         answers, read = self.settings.answers, self.settings.read
-        numerals = [find_numerals(record.answers[0].text) for record in train]
+        numerals = [find_numerals(record.answers[0].text) for record in train if record.answers]
         singles = sum(len(found) == 1 for found in numerals)
-        are_numerals = singles >= _NEARLY_ALL * len(train)
+        are_numerals = singles >= _NEARLY_ALL * len(numerals)
         if answers == "auto":
             answers = "numeral" if are_numerals else "span"
         if read == "numeral_sentences" and not are_numerals:
             _log.info("Reading whole contexts, since not all the answers are numerals.")
             read = "all"
         in_digits = sum(bool(counted(found, with_words=False)) for found in numerals)
-        word_numerals = in_digits < _NEARLY_ALL * len(train)
-        return self.with_settings(answers=answers, read=read, word_numerals=word_numerals)
+        word_numerals = in_digits < _NEARLY_ALL * len(numerals)
+        no_answer = not all(record.answers for record in train)
+        return self.with_settings(
+            answers=answers, read=read, word_numerals=word_numerals, no_answer=no_answer
+        )
+
+    def initialise(self, params: Params, records: list[Question]) -> Params:
+        if self.settings.entities and self.settings.entity_start == "words":
+            tables = params["encoder"]["embeddings"]
+            tables["entity"] = type_vectors(self.types[1:], self.tokenizer, tables["word"])
+        if self.settings.expected_type:
+            encoded = self.encode(records[:_COUNTED], training=True)
+            examples = itertools.chain.from_iterable(encoded)
+            params["expected_type"] = log_odds(examples, len(self.types))
+        return params
 
     def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
         # The tagger reads every text whole. Our labels would show which sentence has the answer.
@@ -142,8 +148,9 @@ class Jem(Task[Question, JemSettings]):
 
         for record in records:
             is_whole = self.settings.read == "all"
-            if training and not is_whole:  # pretraining has answers of all kinds
-                is_whole = not counted(find_numerals(record.answers[0].text), with_words)
+            if training and not is_whole and (answer := sought(record)):
+                # Pretraining has answers of all kinds.
+                is_whole = not counted(find_numerals(answer), with_words)
             question, context = prepared(record.question, True), prepared(record.context, is_whole)
             yield list(self._examples(record, question, context))
 
@@ -153,8 +160,10 @@ class Jem(Task[Question, JemSettings]):
             columns = context.clues.overlap(question) if self.settings.word_clues else []
             columns += context.clues.values if self.settings.value_clues else []
             features["clues"] = np.stack(columns, -1)
-        if self.settings.answer_type:
+        if self.settings.answer_type or self.settings.expected_type:
             features["type"] = self._entities(context.passage, with_symbols=True)
+        if self.settings.expected_type:
+            features["wording"] = np.full_like(features["type"], wording(question))
         return features
 
     def _entities(self, passage: Passage, with_symbols: bool = False) -> np.ndarray:
@@ -226,11 +235,19 @@ class Jem(Task[Question, JemSettings]):
         ]
         one_numeral = self.settings.answers == "numeral"
         best, *others = best_answers(examples[0].note.passage, scored, top_k or 1, one_numeral)
-        return best | ({"alternatives": others} if top_k else {})
+        null = min(float(output["start"][0] + output["end"][0]) for output in outputs)
+        no_answer = no_answer_probability(null, best["score"])
+        if self.settings.no_answer and no_answer > self.settings.no_answer_threshold:
+            best, others = abstention(no_answer), [best, *others][: (top_k or 1) - 1]
+        best, *others = [each | {"score": round(each["score"], 4)} for each in (best, *others)]
+        return (
+            best | {"no_answer": round(no_answer, 6)} | ({"alternatives": others} if top_k else {})
+        )
 
     def score(self, records: Sequence[Question], predictions: Sequence[Prediction]) -> Metrics:
         rule = score_answers(records, [first_new_number(record) for record in records])
         metrics = score_answers(records, [prediction["answer"] for prediction in predictions])
+        metrics |= score_abstention(records, predictions)
         return metrics | {"first_number_rule": rule["exact_match"]}
 
     def caveats(self) -> list[str]:
@@ -242,7 +259,7 @@ class Jem(Task[Question, JemSettings]):
         question, answer = msgspec.convert(record, Question), prediction["answer"]
         metrics = score_answers([question], [answer])
         scores = {name: (value, 1.0) for name, value in metrics.items()}
-        return Outcome(question.question, question.answers[0].text, answer, scores)
+        return Outcome(question.question, sought(question) or "", answer or "", scores)
 
 
 TASK = Jem

@@ -44,14 +44,14 @@ def answers(cut, starts, ends=None, count=1, windows=None, one_numeral=False):
 )
 def test_an_answer_holds_a_whole_numeral_and_no_more(cut, token, answer, value):
     (found,) = answers(cut, {token: 1.0})
-    assert (found["answer"], found["value"], found["score"]) == (answer, value, 1.0)
+    assert (found["answer"], found["value"], found["score"]) == (answer, value, pytest.approx(1))
 
 
 def test_the_probabilities_of_a_numerals_tokens_add_up():
     (found,) = answers(
         "-|40| or| 35", {0: 0.3, 1: 0.3, 3: 0.4}, {1: 0.5, 3: 0.5}, windows=[range(2), range(2, 4)]
     )
-    assert (found["answer"], found["score"]) == ("-40", 0.3)
+    assert (found["answer"], found["score"]) == ("-40", pytest.approx(0.3))
 
 
 def test_an_answer_of_several_numerals_has_no_one_value():

@@ -206,3 +206,34 @@ def test_numerals_in_words_are_read_if_answers_are_in_words(backbone, answer, re
     task = jem(backbone, read="numeral_sentences").fit([record], [])
     [expected] = backbone.tokenizer.ids(["It had 12 mills." + " It had nine." * reads_words])
     assert context_read(task, record) == expected
+
+
+def test_an_unanswerable_question_teaches_the_model_to_abstain(backbone):
+    records = [asking_for("12", PROSE), Question("how many moons?", PROSE * 9)]
+    task = jem(backbone, read="numeral_sentences", max_length=64).fit(records, [])
+    answered, abstained = (answered_by_its_targets(task, record, top_k=2) for record in records)
+    assert (answered["answer"], answered["no_answer"]) == ("12", 0)
+    assert (abstained["answer"], abstained["value"], abstained["no_answer"]) == (None, None, 1)
+    assert answered.keys() == abstained.keys()
+    assert abstained["alternatives"][0]["answer"] in PROSE
+
+
+@pytest.mark.parametrize("settings", [{}, {"no_answer": True, "no_answer_threshold": 1.0}])
+def test_a_model_answers_unless_it_may_abstain(backbone, settings):
+    assert answered_by_its_targets(jem(backbone, **settings), Question("?", "7"))["answer"] == "7"
+
+
+def test_one_window_with_the_answer_outweighs_those_without(backbone):
+    task = jem(backbone, no_answer=True, max_length=64)
+    assert answered_by_its_targets(task, asking_for("7", "the " * 200 + "7"))["answer"] == "7"
+
+
+def test_mismatched_questions_come_from_training_and_never_meet_their_answer(backbone):
+    train = QUESTIONS.records(SAMPLE, "train")
+    task = jem(backbone, mismatched=0.3)
+    selected, _ = task.select(train, [], [])
+    added = selected[len(train) :]
+    assert selected[: len(train)] == train and 0.2 < len(added) / len(train) < 0.33
+    assert {each.context for each in added} <= {each.context for each in train}
+    assert not any(each.answers or each.true_answer in each.context for each in added)
+    assert task.fit(selected, []).settings.no_answer and not task.fit(train, []).settings.no_answer

@@ -38,12 +38,12 @@ class Model(torch.nn.Module):
 
 
 def collate(examples: list, length: int):
-    slots = min(length, max(len(reads) for _, reads in examples))
-    slots = length if slots > 8 else slots
+    most_reads = max(len(reads) for _, reads in examples)
+    slots = length if most_reads > 8 else 8 if DEVICE == "cuda" else most_reads
 
     def padded(rows, width: int, filler: int = 0):
         rows = [row + [filler] * (width - len(row)) for row in rows]
-        return torch.tensor(rows).to(DEVICE, non_blocking=True)
+        return torch.tensor(rows, pin_memory=DEVICE == "cuda")
 
     ids, reads = zip(*examples, strict=True)
     mask = padded([[1] * len(row) for row in ids], length)
@@ -69,16 +69,20 @@ def main(job: dict) -> dict:
     model = Model(job["encoder"], data["classes"], attention, data["attention_dropout"])
     model.to(DEVICE, torch.bfloat16 if is_half and not is_training else torch.float32)
     optimizer = torch.optim.AdamW(model.train(is_training).parameters(), 1e-4, fused=is_fast)
-    graphs = (
-        {"mode": "reduce-overhead", "dynamic": False} if DEVICE == "cuda" else {"dynamic": True}
-    )
-    forward = torch.compile(model, **graphs) if is_compiled else model
-    granule = 16 if is_compiled and DEVICE == "cuda" else 1  # a CUDA graph has one shape
+    has_graphs = is_compiled and DEVICE == "cuda"
+    mode = "reduce-overhead" if has_graphs else None
+    forward = torch.compile(model, mode=mode, dynamic=True) if is_compiled else model
+    granule = 16 if has_graphs else 1  # a CUDA graph has one shape
+
+    def padded_length(batch: list) -> int:
+        longest = max(len(ids) for ids, _ in batch)
+        return longest + -longest % granule if is_fast else max(longest, data["max_length"])
+
+    # Up front, as a data loader's workers would hide it.
+    batches = [collate(batch, padded_length(batch)) for batch in batches]
 
     def step(batch: list) -> None:
-        longest = max(len(ids) for ids, _ in batch)
-        length = longest + -longest % granule if is_fast else max(longest, data["max_length"])
-        *inputs, labels = collate(batch, length)
+        *inputs, labels = (tensor.to(DEVICE, non_blocking=True) for tensor in batch)
         if not is_training:
             with torch.inference_mode():
                 forward(*inputs).float().to("cpu", non_blocking=True)
@@ -104,10 +108,11 @@ def main(job: dict) -> dict:
         with tempfile.NamedTemporaryFile() as file:
             safetensors.torch.save_model(model, file.name)
     again = batches if is_fast else batches[: max(2, len(batches) // 4)]
-    extra = seconds(again)
-    tokens = sum(len(ids) for batch in again for ids, _ in batch)
+    recording = seconds(again) if has_graphs else 0  # a graph is recorded on its second use
+    steady = seconds(again)
+    tokens = sum(int(mask.sum()) for _, mask, _, _ in again)
     memory = {"megabytes": torch.cuda.max_memory_allocated() / 2**20} if DEVICE == "cuda" else {}
-    return {"tokens_per_second": tokens / extra, "extra_seconds": extra, **memory}
+    return {"tokens_per_second": tokens / steady, "extra_seconds": recording + steady, **memory}
 
 
 if __name__ == "__main__":

@@ -34,9 +34,8 @@ def dry_run(settings: RunSettings, target: str | None = None) -> DryRun:
     hardware = TARGETS[target] if target else local_hardware()
     chips = _chips(target)
     task, _ = build_task(settings, hardware)
-    task, datasets = adapt(
-        task, load_datasets(task.corpus, settings.data, settings.seed), settings.seed
-    )
+    datasets = load_datasets(task.corpus, settings.data, settings.seed)
+    task, datasets = adapt(task, datasets, settings.seed)
     plan = plan_run(task, datasets, settings, is_tpu=hardware is TPU)
     params = jax.eval_shape(task.model.init, jax.random.key(0), task.example_batch())["params"]
     feed = Feed(plan, settings.train.accumulation, hardware.platform == "cpu", len(chips))

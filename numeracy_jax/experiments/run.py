@@ -51,9 +51,8 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
         versions = hosts.gather(versions)[0]  # hosts' caches may hold different commits
         with hosts.failing_together():
             task, encoder_params = build_task(model_versions.pinned(settings, versions))
-            task, datasets = adapt(
-                task, load_datasets(task.corpus, settings.data, settings.seed), settings.seed
-            )
+            datasets = load_datasets(task.corpus, settings.data, settings.seed)
+            task, datasets = adapt(task, datasets, settings.seed)
             runner = Runner(task)
             trainer = _trainer(runner, datasets, settings, folder)
         workdirs.begin(folder, identity | versions)

@@ -240,9 +240,8 @@ class Jem(Task[Question, JemSettings]):
         if self.settings.no_answer and no_answer > self.settings.no_answer_threshold:
             best, others = abstention(no_answer), [best, *others][: (top_k or 1) - 1]
         best, *others = [each | {"score": round(each["score"], 4)} for each in (best, *others)]
-        return (
-            best | {"no_answer": round(no_answer, 6)} | ({"alternatives": others} if top_k else {})
-        )
+        best["no_answer"] = round(no_answer, 6)
+        return best | ({"alternatives": others} if top_k else {})
 
     def score(self, records: Sequence[Question], predictions: Sequence[Prediction]) -> Metrics:
         rule = score_answers(records, [first_new_number(record) for record in records])

@@ -1,10 +1,11 @@
 """numeracy reproduce --workdir=DIR [--preset=small|paper] [--config.key=value ...]
-numeracy reproduce --record [WORKDIR ...]
+numeracy reproduce --record [--replace] [--note=TEXT] [WORKDIR ...]
 
 Runs both papers' experiments side by side, and writes DIR/report.html and DIR/report.md. The same
 command again goes on where it stopped. An override applies to every row whose config has the key.
 
 With --record, keeps finished runs as small files in results/, and rewrites docs/results.md.
+A --page that ends in .html gets the whole report of those files.
 """
 
 import sys
@@ -16,7 +17,6 @@ from numeracy_jax.commands.options import Options, split_overrides
 from numeracy_jax.commands.sweep import add_devices_per_run
 from numeracy_jax.data.folders import data_files
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.atomic import atomic_output
 from numeracy_jax.formats.places import find_place
 
 _SOURCES = {
@@ -24,10 +24,12 @@ _SOURCES = {
     "labelled_titles": "Labelled titles, for NuER's test out of domain.",
     "titles": "Numeracy-600K or other titles, for FITB.",
     "nquad": "NQuAD's questions.",
+    "finnum": "A folder with FinNum's train and dev files.",
+    "numhg": "A folder with the train and dev files of NumEval's task 3.",
 }
 _FROM_RECORDS = (
-    "`numeracy reproduce --record` writes this page from the files in `results/`, which hold no"
-    " text from the data. Example predictions are in a workdir's own report."
+    "`numeracy reproduce --record` writes this page from the files in `results/`, and with"
+    " `--page=report.html` adds the data's tables, ablations, errors, curves and commands."
 )
 _FROM_WORKDIR = "`numeracy reproduce` wrote this page from the runs in its workdir."
 
@@ -42,6 +44,8 @@ def run(arguments: list[str]) -> None:
         options.add(flags.DEFINE_string, source, None, meaning)
     options.add(flags.DEFINE_bool, "report_only", False, "Run nothing, and write the report.")
     options.add(flags.DEFINE_bool, "record", False, "Record the given runs or suites.")
+    options.add(flags.DEFINE_bool, "replace", False, "Drop the older seeds of what is recorded.")
+    options.add(flags.DEFINE_string, "note", "", "What the page should say of the recorded runs.")
     options.add(flags.DEFINE_string, "results", "results", "The folder that --record fills.")
     options.add(flags.DEFINE_string, "page", "docs/results.md", "The page that --record writes.")
     add_devices_per_run(options)
@@ -50,7 +54,7 @@ def run(arguments: list[str]) -> None:
     named = options.parse(arguments)
 
     if options.record:
-        _record([*named, *filter(None, [options.workdir])], options.results, options.page)
+        _record([*named, *filter(None, [options.workdir])], options)
     elif named:
         raise NumeracyError(f"unexpected {named[0]!r}; did you mean --workdir or --record?")
     elif not options.workdir:
@@ -79,30 +83,27 @@ def _reproduce(options: Options, overrides: dict[str, str]) -> None:
 
 
 def _report(workdir: epath.Path) -> None:
-    from numeracy_jax.reproduce.report.html import to_html
-    from numeracy_jax.reproduce.report.markdown import to_markdown
-    from numeracy_jax.reproduce.report.sections import compose
+    from numeracy_jax.reproduce.report.pages import whole_report, write_page
     from numeracy_jax.reproduce.workdir import read_workdir
 
-    blocks = compose(read_workdir(workdir), _FROM_WORKDIR)
-    _write(workdir / "report.md", to_markdown(blocks))
-    _write(workdir / "report.html", to_html(blocks))
+    blocks = whole_report(read_workdir(workdir), _FROM_WORKDIR)
+    for name in ("report.md", "report.html"):
+        _say_written(write_page(workdir / name, blocks))
 
 
-def _record(workdirs: list[str], results: str, page: str) -> None:
+def _record(workdirs: list[str], options: Options) -> None:
     from numeracy_jax.reproduce.records import read_records, record
-    from numeracy_jax.reproduce.report.markdown import to_markdown
+    from numeracy_jax.reproduce.report.pages import whole_report, write_page
     from numeracy_jax.reproduce.report.sections import compose
 
-    folder, file = find_place(results), find_place(page)
-    if not file.parent.exists():
-        raise NumeracyError(f"{file.parent}: no such folder; record in a checkout, or give --page")
-    try:
-        for workdir in workdirs:
-            for written in record(find_place(workdir), folder):
-                print(f"Wrote {written}.", file=sys.stderr)
-    finally:  # the page keeps up with whatever was recorded before a refusal
-        _write(file, to_markdown(compose(read_records(folder), _FROM_RECORDS)))
+    results, page = find_place(options.results), find_place(options.page)
+    if not page.parent.exists():
+        raise NumeracyError(f"{page.parent}: no such folder; record in a checkout, or give --page")
+    folders = [find_place(workdir) for workdir in workdirs]
+    for change in record(folders, results, options.replace, options.note):
+        print(change, file=sys.stderr)
+    contents = whole_report if page.suffix == ".html" else compose
+    _say_written(write_page(page, contents(read_records(results), _FROM_RECORDS)))
 
 
 def _seeds(texts: list[str]) -> list[int]:
@@ -120,7 +121,6 @@ def _paths(options: Options) -> dict[str, str]:
     return paths
 
 
-def _write(file: epath.Path, text: str) -> None:
-    with atomic_output(file) as stream:
-        stream.write(text.encode(errors="backslashreplace"))
-    print(f"Wrote {file}.", file=sys.stderr)
+def _say_written(files: list[epath.Path]) -> None:
+    for file in files:
+        print(f"Wrote {file}.", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import math
 from typing import Any
 
 from numeracy_jax.errors import NumeracyError
@@ -18,7 +19,7 @@ RowKey = tuple[str, str]  # a preset and a name
 class Findings:
     def __init__(self, *presets: str):
         self.presets = presets
-        self.runs: dict[Experiment, list[Summary]] = {}  # in the order of their seeds
+        self.runs: dict[Experiment, list[Summary]] = {}  # each row's, by seed
         self.surveys: dict[RowKey, Figures] = {}
         self.errors: dict[RowKey, list[str]] = collections.defaultdict(list)
 
@@ -29,23 +30,26 @@ class Findings:
             for key, value in _differences(run.config, other.config).items():
                 raise NumeracyError(
                     f"{key} is {value!r}, but {completed(other.config)[key]!r} in seed"
-                    f" {other.seed} of {experiment}: remove one of the two"
+                    f" {other.seed} of {experiment}"
                 )
         kept = [other for other in others if other.seed != run.seed]
         self.runs[experiment] = sorted([*kept, run], key=lambda each: each.seed)
 
-    def rows(self, name: str = "") -> list[Experiment]:
+    @property
+    def is_only_sample(self) -> bool:
+        return self.presets == ("sample",)
+
+    def rows(self) -> list[Experiment]:
         """Those of the presets at hand, and those that only another preset has."""
         here = {row.name for row in SUITE if row.preset in self.presets}
         return [
             row
             for row in SUITE
-            if name in ("", row.name)
-            and (row.preset in self.presets or (row.name not in here and row.preset == _home(row)))
+            if row.preset in self.presets or (row.name not in here and row.preset == _home(row))
         ]
 
     def finished(self, name: str) -> dict[Experiment, list[Summary]]:
-        return {row: self.runs[row] for row in self.rows(name) if row in self.runs}
+        return {row: runs for row, runs in self.runs.items() if row.name == name}
 
 
 def changes(experiment: Experiment, run: Summary) -> dict[str, Any]:
@@ -57,6 +61,16 @@ def changes(experiment: Experiment, run: Summary) -> dict[str, Any]:
     }
 
 
+def is_shortened(experiment: Experiment, run: Summary) -> bool:
+    """Whether it trained for less long than its row asks."""
+    changed, planned = changes(experiment, run), _planned(experiment)
+    epochs, steps = planned["train.epochs"], planned["train.max_steps"] or math.inf
+    return (
+        changed.get("train.epochs", epochs) < epochs
+        or 0 < changed.get("train.max_steps", 0) < steps
+    )
+
+
 def _home(row: Experiment) -> str:
     """The cheapest preset that runs this row on real data."""
     return next(e.preset for e in SUITE if e.name == row.name and e.preset != "sample")
@@ -64,7 +78,14 @@ def _home(row: Experiment) -> str:
 
 def _differences(config: Identity, other: Identity) -> Identity:
     config, other = completed(config), completed(other)
-    return {k: value for k, value in config.items() if k != "seed" and other.get(k, value) != value}
+    shared = [key for key in config if key in other and key != "seed"]
+    return {key: config[key] for key in shared if not _is_same(key, config[key], other[key])}
+
+
+def _is_same(key: str, value: Any, other: Any) -> bool:
+    if key == "encoder":  # a copy of a hub model is recorded under its folder's name
+        return value.rpartition("/")[2] == other.rpartition("/")[2]
+    return value == other
 
 
 @functools.cache

@@ -1,11 +1,11 @@
-"""The figures of Sundararaman et al. (2022), and of the poster of Chen, Huang and Chen (2021)."""
+"""The figures of Sundararaman et al. (2022), of Chen, Huang and Chen (2021), and of peers."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 TYPES = ("YEAR", "COUNT", "PERCENTAGE", "AGE", "SIZE", "DATE")  # in the order of Table 2
 TOPS = tuple(f"test.top_{k}" for k in (1, 2, 5, 10))
-DISTANCES = tuple(f"test.dist_{k}" for k in (1, 2, 5, 10))
+_DISTANCES = tuple(f"test.dist_{k}" for k in (1, 2, 5, 10))
 ANSWERS = ("test.exact_match", "test.f1")
 
 
@@ -41,7 +41,7 @@ _TABLE_2 = _by_type(
 )
 _FEW_SHOT = _by_type("test", precision=(87.09, 76.27), recall=(97.32, 89.59), f1=(91.92, 82.39))
 _FULL = _by_type("test", precision=(91.15, 80.53), recall=(98.49, 95.33), f1=(94.68, 87.31))
-_FILLERS = TOPS + DISTANCES
+_FILLERS = TOPS + _DISTANCES
 
 # fmt: off
 RESULTS = {
@@ -65,6 +65,11 @@ RESULTS = {
     "cloze_nemo":           _row("BERT", ["test.accuracy"], 69.95),
     "cloze_options_only":   _row("BERT", ["test.accuracy"], 55.56),
 }
+
+# The exact match of rajpurkar/SQuAD-explorer's predictions, on the dev set's numeric questions.
+SQUAD_DEV = {"a BERT ensemble": 95.2, "r-net+": 94.0, "Match-LSTM": 84.2}
+# From the README of clulab/numeval-2024.
+NUMEVAL_DEV = {"Flan-T5, with 783 million parameters": 90.2, "T5": 88.1, "DistilRoBERTa": 79.8}
 
 SURVEYS: dict[str, dict[str, float]] = {
     "nuer_types": {

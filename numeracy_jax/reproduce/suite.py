@@ -1,68 +1,89 @@
-"""The experiments of both papers, and our own models beside them."""
+"""The experiments of both papers, and our own beside them."""
 
 import dataclasses
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from numeracy_jax.experiments.config import MINILM, MINILM_READER
 
 PRESETS = ("sample", "small", "paper")
 
-_TEXT_ONLY = {"model.mode": "masked_text_only"}
+# The sample runs these unless it is asked for others. They learn from it within minutes.
+FIRST_REPORT = ("nuer", "jem_baseline", "jem", "fitb_baseline", "fitb_type_given", "cloze_best")
+# These choose the same answers with any seed.
+UNTRAINED = ("cloze_similarity", "cloze_rule")
+
+
+class _Row(NamedTuple):
+    name: str  # its task comes first
+    small: str | None  # the presets of the task's config
+    paper: str | None
+    overrides: Mapping[str, Any]  # what sets it apart
+    source: str = ""  # the flag that names its data, if that isn't the task's usual one
+
+
+_PLAIN, _JEM = {"model.entities": False}, {"model.entities": True}
+_OFFICIAL = {"data.official_split": True}
+_250, _1000 = {"data.train_limit": 250}, {"data.train_limit": 1000}
 # It learns only a temperature, which changes no choice.
 _SIMILARITY = {"model.kind": "similarity", "train.max_steps": 1}
 
 # fmt: off
-_TABLE: tuple[tuple[str, str, str | None, str | None, dict[str, Any]], ...] = (
-    # name (task first)      config   small       paper             what sets it apart
-    ("nuer",                 "nuer",  "small",    "paper",          {}),
-    ("nuer_few_shot",        "nuer",  "few_shot", "paper_few_shot", {}),
-    ("fitb_baseline",        "fitb",  "small",    "paper",          {"model.mode": "baseline"}),
-    ("fitb_type_given",      "fitb",  "small",    "paper",          {"model.mode": "type_given"}),
-    ("fitb_text_only",       "fitb",  "small",    "paper",          _TEXT_ONLY),
-    ("fitb_type_added",      "fitb",  "small",    "paper",          {"model.fusion": "add"}),
-    ("fitb_best",            "fitb",  "best",     None,             {}),
-    ("cloze_similarity",     "nemo",  "small",    "paper",          _SIMILARITY),
-    ("cloze_bert",           "nemo",  "small",    "paper",          {"model.kind": "bert"}),
-    ("cloze_bert_bigru",     "nemo",  "small",    "paper",          {"model.kind": "bert_bigru"}),
-    ("cloze_bert_cnn",       "nemo",  "small",    "paper",          {"model.kind": "bert_cnn"}),
-    ("cloze_nemo",           "nemo",  "small",    "paper",          {"model.kind": "nemo"}),
-    ("cloze_options_only",   "nemo",  "small",    "paper",          {"model.kind": "options_only"}),
-    ("cloze_best",           "nemo",  "best",     None,             {"model.kind": "features"}),
-    ("cloze_best_no_hints",  "nemo",  "best",     None,             {"model.hints": "none"}),
-    ("jem_baseline",         "jem",   "small",    "paper",          {"model.entities": False}),
-    ("jem",                  "jem",   "small",    "paper",          {"model.entities": True}),
-    ("jem_best",             "jem",   "best",     None,             {}),
+_ON_ANY_DATA = (
+    _Row("nuer",                 "small",    "paper",          {}),
+    _Row("nuer_few_shot",        "few_shot", "paper_few_shot", {}),
+    _Row("fitb_baseline",        "small",    "paper",          {"model.mode": "baseline"}),
+    _Row("fitb_type_given",      "small",    "paper",          {"model.mode": "type_given"}),
+    _Row("fitb_text_only",       "small",    "paper",          {"model.mode": "masked_text_only"}),
+    _Row("fitb_type_added",      "small",    "paper",          {"model.fusion": "add"}),
+    _Row("fitb_best",            "best",     None,             {}),
+    _Row("cloze_similarity",     "small",    "paper",          _SIMILARITY),
+    _Row("cloze_bert",           "small",    "paper",          {"model.kind": "bert"}),
+    _Row("cloze_bert_bigru",     "small",    "paper",          {"model.kind": "bert_bigru"}),
+    _Row("cloze_bert_cnn",       "small",    "paper",          {"model.kind": "bert_cnn"}),
+    _Row("cloze_nemo",           "small",    "paper",          {"model.kind": "nemo"}),
+    _Row("cloze_options_only",   "small",    "paper",          {"model.kind": "options_only"}),
+    _Row("cloze_best",           "best",     None,             {"model.kind": "features"}),
+    _Row("cloze_best_no_hints",  "best",     None,             {"model.hints": "none"}),
+    _Row("jem_baseline",         "small",    "paper",          _PLAIN),
+    _Row("jem",                  "small",    "paper",          _JEM),
+    _Row("jem_best",             "best",     None,             {}),
+)
+_ON_REAL_DATA = (
+    # The learning curve. Each seed draws its own questions.
+    _Row("jem_baseline_250",  "small", None, _PLAIN | _250),
+    _Row("jem_250",           "small", None, _JEM | _250),
+    _Row("jem_baseline_1000", "small", None, _PLAIN | _1000),
+    _Row("jem_1000",          "small", None, _JEM | _1000),
+    # Figures that compare with published predictions.
+    _Row("jem_official_baseline", "small", None, _PLAIN | _OFFICIAL),
+    _Row("jem_official",          "small", None, _JEM | _OFFICIAL),
+    _Row("jem_official_best",     "best",  None, _OFFICIAL),
+    # What each part of jem.py:best is worth.
+    _Row("jem_short",              "ablation", None, {}),
+    _Row("jem_short_all_types",    "ablation", None, {"model.scheme": "full"}),
+    _Row("jem_short_value_clues",  "ablation", None, {"model.value_clues": True}),
+    _Row("jem_short_word_clues",   "ablation", None, {"model.word_clues": True}),
+    _Row("jem_short_answer_type",  "ablation", None, {"model.answer_type": True}),
+    _Row("jem_short_reader",       "ablation", None, {"encoder": MINILM_READER}),
+    _Row("jem_best_no_first_pass", "best",     None, {"data.pretrain_on_rest": False}),
     # The largest come last, so that running out of memory costs no other row.
-    ("jem_roberta_baseline", "jem",   None,       "paper_roberta",  {"model.entities": False}),
-    ("jem_roberta",          "jem",   None,       "paper_roberta",  {"model.entities": True}),
-    ("jem_large_baseline",   "jem",   None,       "paper_large",    {"model.entities": False}),
-    ("jem_large",            "jem",   None,       "paper_large",    {"model.entities": True}),
+    _Row("jem_roberta_baseline", None, "paper_roberta", _PLAIN),
+    _Row("jem_roberta",          None, "paper_roberta", _JEM),
+    _Row("jem_large_baseline",   None, "paper_large",   _PLAIN),
+    _Row("jem_large",            None, "paper_large",   _JEM),
 )
 # fmt: on
 
-# What each part of jem.py:best is worth. The sample is too small to show that.
-_ABLATION: tuple[tuple[str, str, dict[str, Any]], ...] = (
-    ("jem_short", "ablation", {}),
-    ("jem_short_all_types", "ablation", {"model.scheme": "full"}),
-    ("jem_short_value_clues", "ablation", {"model.value_clues": True}),
-    ("jem_short_word_clues", "ablation", {"model.word_clues": True}),
-    ("jem_short_answer_type", "ablation", {"model.answer_type": True}),
-    ("jem_short_reader", "ablation", {"encoder": MINILM_READER}),
-    ("jem_best_no_first_pass", "best", {"data.pretrain_on_rest": False}),
-)
-
-# The flag that names each config's data.
-_SOURCES = {"nuer": "squad", "jem": "squad", "fitb": "titles", "nemo": "nquad"}
-
-# On the sample, the small rows are cut to so many steps, to end within a quarter of an hour.
-_SAMPLE_STEPS = {"nuer": 150, "jem": 90, "fitb": 80, "nemo": 40}
-_SAMPLE = {"data.sample": True, "encoder": MINILM, "train.batch_size": 16}
-# At their own rates, these two would barely start to learn in so few steps.
-_SAMPLE_RATES = {
-    file: {"train.learning_rate": 3e-4, "train.head_rate_factor": 10.0} for file in ("nuer", "jem")
+# Each task's config file, and the flag that names its usual data.
+_TASKS = {
+    "nuer": ("nuer.py", "squad"),
+    "jem": ("jem.py", "squad"),
+    "fitb": ("fitb.py", "titles"),
+    "cloze": ("nemo.py", "nquad"),
 }
+_SAMPLE = {"data.sample": True, "encoder": MINILM, "train.batch_size": 16}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,21 +109,18 @@ def command(preset: str, name: str, *sources: str) -> str:
     return " ".join(["numeracy reproduce --workdir=DIR", *flags])
 
 
-def _experiments() -> Iterator[Experiment]:
-    for name, file, small, paper, overrides in _TABLE:
-        sources = {"data.path": _SOURCES[file]}
-        if name == "nuer":
-            sources["data.out_of_domain_path"] = "labelled_titles"
-        if small:
-            steps = _SAMPLE_STEPS[file]
-            short = _SAMPLE | {"train.max_steps": steps, "train.evaluate_every": steps // 5}
-            short |= _SAMPLE_RATES.get(file, {})
-            yield Experiment("sample", name, f"{file}.py:{small}", short | overrides, {})
-            yield Experiment("small", name, f"{file}.py:{small}", overrides, sources)
-        if paper:
-            yield Experiment("paper", name, f"{file}.py:{paper}", overrides, sources)
-    for name, preset, overrides in _ABLATION:
-        yield Experiment("small", name, f"jem.py:{preset}", overrides, {"data.path": "squad"})
+def _experiments(row: _Row) -> Iterator[Experiment]:
+    file, usual_source = _TASKS[row.name.partition("_")[0]]
+    sources = {"data.path": row.source or usual_source}
+    if row.name == "nuer":
+        sources["data.out_of_domain_path"] = "labelled_titles"
+    if row in _ON_ANY_DATA:  # a config without a preset is made for the sample
+        config = file if row.small == "small" else f"{file}:{row.small}"
+        yield Experiment("sample", row.name, config, {**_SAMPLE, **row.overrides}, {})
+    if row.small:
+        yield Experiment("small", row.name, f"{file}:{row.small}", row.overrides, sources)
+    if row.paper:
+        yield Experiment("paper", row.name, f"{file}:{row.paper}", row.overrides, sources)
 
 
-SUITE = tuple(_experiments())
+SUITE = tuple(each for row in _ON_ANY_DATA + _ON_REAL_DATA for each in _experiments(row))

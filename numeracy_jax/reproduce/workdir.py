@@ -24,13 +24,13 @@ from numeracy_jax.experiments.sweep.schedule import prepare_folder, run_side_by_
 from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.parallel import hosts
 from numeracy_jax.reproduce.findings import Findings
-from numeracy_jax.reproduce.suite import PRESETS, SUITE, Experiment
+from numeracy_jax.reproduce.suite import FIRST_REPORT, PRESETS, SUITE, Experiment
 from numeracy_jax.reproduce.summary import summarise
 from numeracy_jax.reproduce.surveys import SURVEYS, Surveyed
 
 _log = logging.getLogger(__name__)
 
-_MANUAL_DOWNLOADS = ("titles", "nquad")
+_MANUAL_DOWNLOADS = ("titles", "nquad", "finnum", "numhg")
 _SET_BY_FLAGS = ("task", "preset", "seed", "data.path", "data.sample")
 
 
@@ -51,7 +51,8 @@ class SuiteRun:
     ):
         self._folder, self._preset, self._paths = workdir / preset, preset, paths
         rows = [row for row in SUITE if row.preset == preset]
-        names = _select([*SURVEYS, *(row.name for row in rows)], only or ["*"], preset)
+        patterns = only or ([*SURVEYS, *FIRST_REPORT] if preset == "sample" else ["*"])
+        names = _select([*SURVEYS, *(row.name for row in rows)], patterns, preset)
         self._surveys = [name for name in SURVEYS if name in names]
         self._rows = [row for row in rows if row.name in names]
         self._overrides = _share_out(overrides, self._rows)

@@ -1,6 +1,7 @@
 import dataclasses
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -10,11 +11,12 @@ from numeracy_jax.experiments.workdir import identify
 from numeracy_jax.main import main
 from numeracy_jax.reproduce import published
 from numeracy_jax.reproduce.findings import Findings
-from numeracy_jax.reproduce.report.blocks import Chart
-from numeracy_jax.reproduce.report.claims import OUR_CLAIMS, PAPERS_CLAIMS
-from numeracy_jax.reproduce.report.html import to_html
+from numeracy_jax.reproduce.report.blocks import Chart, Plot
+from numeracy_jax.reproduce.report.claims import ABLATION_CLAIMS, OUR_CLAIMS, PAPERS_CLAIMS
+from numeracy_jax.reproduce.report.html import to_html, to_svg
 from numeracy_jax.reproduce.report.markdown import to_markdown
-from numeracy_jax.reproduce.report.sections import compose
+from numeracy_jax.reproduce.report.pages import whole_report
+from numeracy_jax.reproduce.report.sections import CURVE
 from numeracy_jax.reproduce.suite import SUITE
 from numeracy_jax.reproduce.summary import Summary, pack
 from numeracy_jax.tasks.task import Outcome
@@ -33,31 +35,41 @@ def summary(name, right, seed=0, **changed):
     return Summary(config | changed, hardware, {}, metrics, curves, "A", {"test.accuracy": scores})
 
 
+def seeds(name, right):
+    return [summary(name, right, seed) for seed in (0, 1)]
+
+
 def report(**runs):
     findings = Findings("small")
     for name, own in runs.items():
         for run in own:
             findings.add(SMALL[name], run)
-    return compose(findings, "")
+    return whole_report(findings, "")
 
 
 def line_with(text, blocks):
     return next(line for line in to_markdown(blocks).splitlines() if text in line)
 
 
-def test_the_committed_page_is_current(tmp_path):
-    flags = [f"--results={ROOT / 'results'}", f"--page={tmp_path / 'page.md'}"]
+def test_the_committed_page_is_current_and_short(tmp_path):
+    flags = [f"--results={ROOT / 'results'}", f"--page={tmp_path / 'results.md'}"]
     assert main(["numeracy", "reproduce", "--record", *flags]) == 0
-    written, committed = (
-        file.read_text() for file in (tmp_path / "page.md", ROOT / "docs/results.md")
-    )
-    assert committed == written, "run `numeracy reproduce --record`"
+    for written in tmp_path.iterdir():  # the page and its plot
+        committed = ROOT / "docs" / written.name
+        assert committed.read_text() == written.read_text(), "run `numeracy reproduce --record`"
+    assert len((tmp_path / "results.md").read_text().splitlines()) < 200
 
 
-def test_claims_and_published_figures_name_rows_of_the_suite():
-    claimed = {name for c in PAPERS_CLAIMS + OUR_CLAIMS for name in (c.model, c.rival)}
-    assert claimed == {row.name for row in SUITE}
-    assert published.RESULTS.keys() - claimed == {"nuer_full"}
+def test_claims_curves_and_published_figures_name_rows_of_the_suite():
+    rows, claims = {row.name for row in SUITE}, PAPERS_CLAIMS + OUR_CLAIMS + ABLATION_CLAIMS
+    assert {name for claim in claims for name in (claim.model, claim.rival)} <= rows
+    assert {name for arm in CURVE.values() for name in arm} <= rows
+    assert published.RESULTS.keys() - rows == {"nuer_full"}
+
+
+def test_every_row_has_a_valid_config():
+    for row in SUITE:
+        assert read_config(load_config(row.config, row.overrides)).task == row.name.split("_")[0]
 
 
 def test_published_f1_follows_from_precision_and_recall():
@@ -69,33 +81,77 @@ def test_published_f1_follows_from_precision_and_recall():
             assert figures[f"{kind}f1"] == pytest.approx(expected, abs=0.02)
 
 
-def test_ours_stands_under_the_published_figure_with_its_spread():
+def test_ours_stands_beside_the_published_figure_with_its_spread():
     runs = [summary("cloze_nemo", right, seed) for seed, right in enumerate((60, 62, 64))]
-    lines = to_markdown(report(cloze_nemo=runs)).splitlines()
-    at = lines.index("| NEMo | *published* | *BERT* | *69.95* |")
-    assert re.fullmatch(r"\|  \| ours, small \| .* \| 62.00 ± 2.00 \|", lines[at + 1])
+    line = line_with("| NEMo |", report(cloze_nemo=runs))
+    assert re.fullmatch(
+        r"\| NEMo \| small, 3 seeds \| .* \| 62.00 ± 2.00 \|  \| \*69.95\* \|", line
+    )
 
 
 @pytest.mark.parametrize(("right", "verdict"), [(80, "holds"), (40, "fails"), (62, "can't tell")])
 def test_the_verdict_changes_with_the_runs(right, verdict):
-    blocks = report(
-        cloze_nemo=[summary("cloze_nemo", right)], cloze_bert=[summary("cloze_bert", 60)]
-    )
+    blocks = report(cloze_nemo=seeds("cloze_nemo", right), cloze_bert=seeds("cloze_bert", 60))
     line = line_with("| NEMo beats vanilla BERT |", blocks)
     assert f"| *+3.54* | {right - 60:+.2f} |" in line
     assert verdict in line
 
 
-def test_a_shorter_distance_is_a_gain():
-    def filler(name, distance):
-        metrics = next(c.metrics for c in PAPERS_CLAIMS if c.rival == "fitb_baseline")
-        outcomes = dict.fromkeys(metrics, pack([(distance, 1.0), (8e12 + distance, 1.0)]))
-        return [dataclasses.replace(summary(name, 0), outcomes=outcomes)]
+def test_one_seed_gives_no_verdict_unless_its_model_is_untrained():
+    lone = {name: [summary(name, 10)] for name in ("cloze_bert", "cloze_similarity")}
+    blocks = report(cloze_nemo=seeds("cloze_nemo", 90), **lone)
+    assert line_with("| NEMo beats vanilla BERT |", blocks).endswith("| one seed |")
+    assert line_with("| NEMo beats embedding similarity |", blocks).endswith("| **holds** |")
+
+
+def test_the_sample_gets_no_verdicts_and_no_published_scores():
+    findings = Findings("sample")
+    for row in findings.rows():
+        if row.name in ("cloze_nemo", "cloze_bert"):
+            for run in seeds(row.name, 90 if row.name == "cloze_bert" else 10):
+                findings.add(row, run)
+    page = to_markdown(whole_report(findings, ""))
+    assert "| 90.00 ± 0.00 |" in page
+    assert not re.search(r"Verdict|fails|69\.95", page)
+
+
+def test_a_shorter_distance_is_a_gain_and_no_one_number_rules_it():
+    def filler(name, distance, outlier):
+        outcomes = {
+            "test.top_1": pack([(0.0, 1.0)] * 100),
+            "test.dist_1": pack([(outlier, 1.0), *[(distance, 1.0)] * 99]),
+            "test.dist_10": pack([(outlier, 1.0), *[(10 * distance, 1.0)] * 99]),
+        }
+        return [dataclasses.replace(run, outcomes=outcomes) for run in seeds(name, 0)]
 
     blocks = report(
-        fitb_type_given=filler("fitb_type_given", 3), fitb_baseline=filler("fitb_baseline", 10)
+        fitb_type_given=filler("fitb_type_given", 100, 8e65),
+        fitb_baseline=filler("fitb_baseline", 900, 0),
     )
-    assert line_with("`dist_1`", blocks).endswith("*+70.00* | +7.00 | +7.00 to +7.00 | **holds** |")
+    assert line_with("| 199 ± 0 |", blocks).endswith("| 1,990 ± 0 |")
+    assert re.search(r"\| \+692.00 \| .* \| \*\*holds", line_with("`dist_1`", blocks))
+
+
+def test_the_learning_curve_plots_each_arm_by_its_training_questions():
+    def trained_on(name, size, scores):
+        runs = (summary(name, 0, seed) for seed in range(len(scores)))
+        return [
+            dataclasses.replace(
+                run, metrics=run.metrics | {"train.examples": size, "test.exact_match": score}
+            )
+            for run, score in zip(runs, scores, strict=True)
+        ]
+
+    blocks = report(
+        jem_250=trained_on("jem_250", 250, [40, 50, 60]), jem=trained_on("jem", 7500, [88])
+    )
+    [plot] = (block for block in blocks if isinstance(block, Plot))
+    assert plot.curves == {"JEM": [(250, 50, 10, 3), (7500, 88, 0, 1)]}
+    picture = ElementTree.fromstring(to_svg(plot))
+    few, many = picture.findall(".//{*}circle")
+    assert float(few.get("cx")) < float(many.get("cx"))
+    assert float(few.get("cy")) > float(many.get("cy"))
+    assert "50.0 ± 10.0 (3)" in picture.itertext()
 
 
 def test_runs_on_different_test_sets_are_not_paired():
@@ -112,21 +168,25 @@ def test_only_a_model_without_an_encoder_meets_a_rival_of_another_preset():
     findings.add(SMALL["cloze_nemo"], summary("cloze_nemo", 50))
     findings.add(nemo, summary("cloze_nemo", 70))
     findings.add(bert, summary("cloze_bert", 60))
-    page = to_markdown(compose(findings, ""))
+    page = to_markdown(whole_report(findings, ""))
 
     def gains(claim):
-        return re.findall(rf"\| {claim}(?: \(.*?\))? \| \S+ \| (\w+) \|.*?\|.*?\| (\S+) ", page)
+        return re.findall(rf"\| {claim} \| \S+ \| (\w+).*?\|.*?\|.*?\| (\S+) ", page)
 
     assert gains("Our cloze model beats NEMo") == [("small", "+40.00"), ("paper", "+20.00")]
     assert gains("NEMo beats vanilla BERT") == [("paper", "+10.00")]
 
 
-def test_a_changed_setting_is_stated_with_the_table_the_claim_and_the_command():
-    rival = summary("cloze_bert", 10, **{"train.epochs": 77})
+@pytest.mark.parametrize(("epochs", "is_shortened"), [(1, True), (77, False)])
+def test_a_changed_setting_is_stated_with_the_table_the_claim_and_the_command(epochs, is_shortened):
+    rival = summary("cloze_bert", 10, **{"train.epochs": epochs})
     blocks = report(cloze_nemo=[summary("cloze_nemo", 90)], cloze_bert=[rival])
-    assert "`cloze_bert`" in line_with("Run with `train.epochs=77`", blocks)
-    assert "unequally" in line_with("| NEMo beats vanilla BERT", blocks)
-    assert "--config.train.epochs=77" in line_with("| cloze_bert (small) |", blocks)
+    claim = line_with("| NEMo beats vanilla BERT", blocks)
+    assert "unequally" in claim
+    assert ("shortened" in claim) == is_shortened
+    assert ("shortened" in line_with("| Vanilla BERT |", blocks)) == is_shortened
+    assert f"train.epochs={epochs}" in line_with("| cloze_bert | small |", blocks)
+    assert f"--config.train.epochs={epochs}" in line_with("| cloze_bert (small) |", blocks)
 
 
 def test_a_row_that_did_not_run_gives_its_command():

@@ -13,6 +13,7 @@ from numeracy_jax.experiments.sweep import worker
 from numeracy_jax.experiments.sweep.jobs import Outcome
 from numeracy_jax.main import main
 from numeracy_jax.reproduce import workdir as suite_workdir
+from numeracy_jax.reproduce.suite import FIRST_REPORT
 from numeracy_jax.reproduce.summary import summarise
 from numeracy_jax.training import runtime
 
@@ -83,7 +84,8 @@ def altered(run, copy, **settings):
 
 
 @pytest.mark.parametrize("name", ROWS)
-def test_the_outcomes_add_up_to_the_runs_own_metrics(suite, name):
+def test_the_outcomes_add_up_to_the_runs_own_metrics(suite, name, monkeypatch):
+    monkeypatch.setattr("numeracy_jax.reproduce.summary.DISTANCE_CAP", float("inf"))
     run = summarise(epath.Path(suite / "small" / f"{name}-0"))
     assert run.outcomes
     for metric in run.outcomes:
@@ -113,13 +115,13 @@ def test_what_is_done_is_not_run_again(suite, suite_flags, monkeypatch):
         assert (suite / "report.md").read_text() == before
 
 
-def test_a_workdir_alone_runs_short_rows_on_the_sample(tmp_path, asked):
+def test_a_workdir_alone_trains_a_few_rows_on_the_sample_as_their_configs_do(tmp_path, asked):
     assert reproduce(f"--workdir={tmp_path}") == 0
     assert {config.task for config in asked.values()} == {"nuer", "jem", "fitb", "cloze"}
-    assert all(
-        c.data.sample and c.train.max_steps and "MiniLM" in c.encoder for c in asked.values()
-    )
-    assert "cut short" in " ".join((tmp_path / "report.md").read_text().split())
+    assert len(asked) == len(FIRST_REPORT)
+    assert all(config.data.sample for config in asked.values())
+    assert asked["jem-0"].to_dict() == load_config("jem.py").to_dict()  # that of `make run`
+    assert "aren't results" in " ".join((tmp_path / "report.md").read_text().split())
 
 
 def test_each_seed_runs_with_the_overrides_that_its_config_has(tmp_path, asked):
@@ -182,7 +184,7 @@ def test_records_hold_no_text_and_no_paths(suite, record, tmp_path):
         with gzip.open(suite / "small" / f"{name}-0" / "test_predictions.jsonl.gz") as lines:
             first = json.loads(next(lines))["record"]
         assert not any(text[:20] in kept for text in first.values() if isinstance(text, str))
-    assert "| jem_baseline (small) | 0 |" in kept
+    assert "| small, 1 seed, shortened |" in kept
 
 
 def test_a_run_is_recorded_under_its_row_and_seed(suite, record, tmp_path):
@@ -205,5 +207,21 @@ def test_a_run_that_would_mislead_is_not_recorded(
     run = suite / "small" / "nuer-0"
     assert record(run, altered(run, tmp_path / "run", **settings)) == 1
     assert message in capsys.readouterr().err
-    assert [file.name for file in tmp_path.glob("results/small/*")] == ["nuer-0.json"]
-    assert "| nuer (small) | 0 |" in (tmp_path / "page.md").read_text()
+    assert not list(tmp_path.glob("results/*/*"))
+
+
+def test_a_note_stands_with_its_runs(suite, record, tmp_path):
+    assert record(suite / "small/nuer-0", "--note=rounded weights") == 0
+    assert record(suite / "small/jem_baseline-0") == 0
+    [line] = (x for x in (tmp_path / "page.md").read_text().splitlines() if "rounded weights" in x)
+    assert line.startswith("| nuer | small |")
+
+
+def test_replacing_a_row_drops_its_older_seeds(suite, record, tmp_path):
+    run = suite / "small" / "nuer-0"
+    longer = altered(run, tmp_path / "run", **{"seed": 1, "train.epochs": 9})
+    assert record(run, suite / "small/jem_baseline-0") == 0
+    assert record(longer) == 1
+    assert record(longer, "--replace") == 0
+    kept = {file.stem for file in tmp_path.glob("results/small/*")}
+    assert kept == {"nuer-1", "jem_baseline-0"}

@@ -37,4 +37,18 @@ class Chart:
     curves: dict[str, list[tuple[int, float]]]  # of values by step
 
 
-Block = Heading | Paragraph | Table | Chart
+class Point(NamedTuple):
+    size: int  # of the training data
+    mean: float
+    spread: float
+    seeds: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Plot:
+    file: str  # Markdown links to it, and a web page holds it
+    title: str
+    curves: dict[str, list[Point]]
+
+
+Block = Heading | Paragraph | Table | Chart | Plot

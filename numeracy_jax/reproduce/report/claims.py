@@ -1,20 +1,16 @@
-"""The gains that the papers and we claim, each judged by its interval."""
+"""The gains that the papers and we claim, and the verdict on each."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from numeracy_jax.reproduce.findings import Findings, changes
-from numeracy_jax.reproduce.published import ANSWERS, RESULTS, TOPS
-from numeracy_jax.reproduce.report.blocks import Block, Cell, Heading, Paragraph, Table
-from numeracy_jax.reproduce.report.statistics import (
-    CONFIDENCE,
-    RESAMPLES,
-    paired_bootstrap,
-    verdict,
-)
+from numeracy_jax.reproduce.findings import Findings, changes, is_shortened
+from numeracy_jax.reproduce.published import RESULTS
+from numeracy_jax.reproduce.report.blocks import Block, Cell, Table
+from numeracy_jax.reproduce.report.statistics import CONFIDENCE, FEW, RESAMPLES, compare, verdict
+from numeracy_jax.reproduce.suite import UNTRAINED, Experiment
 from numeracy_jax.reproduce.summary import Summary
 
 
@@ -22,23 +18,28 @@ class Claim(NamedTuple):
     text: str
     model: str
     rival: str
-    metrics: tuple[str, ...]
+    metric: str
     bar: float = 0.0  # that the gain must clear
     published_rival: str = ""  # where it isn't the rival's own figure
 
 
-_ACCURACY = ("test.accuracy",)
-_FILLERS = (*TOPS, "test.dist_1", "test.dist_10")
-_FEW_SHOT = ("test.by_type.YEAR.f1", "test.by_type.COUNT.f1")
+_ACCURACY, _EXACT, _TOP_1 = "test.accuracy", "test.exact_match", "test.top_1"
 
+# The paper calls its gaps of up to 4.92 points comparable.
+_FEW_SHOT = [
+    Claim("Few-shot loses under 5 points", "nuer_few_shot", "nuer", metric, -5, "nuer_full")
+    for metric in ("test.by_type.YEAR.f1", "test.by_type.COUNT.f1")
+]
 PAPERS_CLAIMS = (
-    # The paper calls its gaps of up to 4.92 points comparable.
-    Claim("Few-shot loses under 5 points", "nuer_few_shot", "nuer", _FEW_SHOT, -5, "nuer_full"),
-    Claim("JEM beats its baseline", "jem", "jem_baseline", ANSWERS),
-    Claim("JEM helps RoBERTa", "jem_roberta", "jem_roberta_baseline", ANSWERS),
-    Claim("JEM helps BERT-large", "jem_large", "jem_large_baseline", ANSWERS),
-    Claim("The number's type helps FITB", "fitb_type_given", "fitb_baseline", _FILLERS),
-    Claim("Concatenating it beats adding it", "fitb_type_given", "fitb_type_added", TOPS[:1]),
+    *_FEW_SHOT,
+    Claim("JEM beats its baseline", "jem", "jem_baseline", _EXACT),
+    Claim("JEM helps RoBERTa", "jem_roberta", "jem_roberta_baseline", _EXACT),
+    Claim("JEM helps BERT-large", "jem_large", "jem_large_baseline", _EXACT),
+    Claim("Being told the number's type helps FITB", "fitb_type_given", "fitb_baseline", _TOP_1),
+    Claim("Types help it without that hint", "fitb_text_only", "fitb_baseline", _TOP_1),
+    Claim("The hint brings guesses closer", "fitb_type_given", "fitb_baseline", "test.dist_1"),
+    Claim("Types do so without the hint", "fitb_text_only", "fitb_baseline", "test.dist_1"),
+    Claim("Concatenating the type beats adding it", "fitb_type_given", "fitb_type_added", _TOP_1),
     Claim("NEMo beats embedding similarity", "cloze_nemo", "cloze_similarity", _ACCURACY),
     Claim("NEMo beats vanilla BERT", "cloze_nemo", "cloze_bert", _ACCURACY),
     Claim("NEMo beats BERT-CNN", "cloze_nemo", "cloze_bert_cnn", _ACCURACY),
@@ -46,77 +47,103 @@ PAPERS_CLAIMS = (
     Claim("NEMo's context encoder helps", "cloze_nemo", "cloze_options_only", _ACCURACY),
 )
 OUR_CLAIMS = (
-    Claim("Our QA model beats the baseline", "jem_best", "jem_baseline", ANSWERS[:1]),
-    Claim("Our QA model beats JEM", "jem_best", "jem", ANSWERS[:1]),
-    Claim("Thirteen types help JEM", "jem_short_all_types", "jem_short", ANSWERS[:1]),
-    Claim("Value clues help JEM", "jem_short_value_clues", "jem_short", ANSWERS[:1]),
-    Claim("Word clues help JEM", "jem_short_word_clues", "jem_short", ANSWERS[:1]),
-    Claim("Predicting the answer's type helps", "jem_short_answer_type", "jem_short", ANSWERS[:1]),
-    Claim("Our QA model's encoder helps JEM", "jem_short_reader", "jem_short", ANSWERS[:1]),
-    Claim("Its first pass helps", "jem_best", "jem_best_no_first_pass", ANSWERS[:1]),
-    Claim("Types help FITB without the hint", "fitb_text_only", "fitb_baseline", TOPS[::3]),
-    Claim("Our FITB model beats the baseline", "fitb_best", "fitb_baseline", TOPS[::3]),
+    Claim("JEM helps with 250 questions", "jem_250", "jem_baseline_250", _EXACT),
+    Claim("JEM helps with 1,000", "jem_1000", "jem_baseline_1000", _EXACT),
+    Claim("Our QA model beats the baseline", "jem_best", "jem_baseline", _EXACT),
+    Claim("Our FITB model, with no hint, beats the baseline", "fitb_best", "fitb_baseline", _TOP_1),
     Claim("Our cloze model beats NEMo", "cloze_best", "cloze_nemo", _ACCURACY),
-    Claim(
-        "Our cloze model beats NEMo without hints", "cloze_best_no_hints", "cloze_nemo", _ACCURACY
-    ),
+)
+# What the parts of our models are worth.
+ABLATION_CLAIMS = (
+    Claim("Thirteen types help JEM", "jem_short_all_types", "jem_short", _EXACT),
+    Claim("Value clues help JEM", "jem_short_value_clues", "jem_short", _EXACT),
+    Claim("Word clues help JEM", "jem_short_word_clues", "jem_short", _EXACT),
+    Claim("Predicting the answer's type helps", "jem_short_answer_type", "jem_short", _EXACT),
+    Claim("Our QA model's encoder helps JEM", "jem_short_reader", "jem_short", _EXACT),
+    Claim("Our QA model's first pass helps", "jem_best", "jem_best_no_first_pass", _EXACT),
+    Claim("Our cloze model gains from its hints", "cloze_best", "cloze_best_no_hints", _ACCURACY),
 )
 
-_METHOD = (
-    f"A gain is in points, or for `dist` the fall in distance. Its {CONFIDENCE}% interval comes"
-    f" from {RESAMPLES:,} paired resamples of the test examples and of each model's seeds; with"
-    " one seed, it leaves out the luck of training. No interval is corrected for the number of"
-    " claims. A claim `holds` if the whole interval supports it, and `fails` if the whole"
-    " interval contradicts it. Otherwise the gain is `less than published` if the interval ends"
-    " below the published one, and else these test examples `can't tell` it from noise."
+METHOD = (
+    f"A gain is in points, or for `dist` the fall in distance. Its {CONFIDENCE:.0%} interval joins,"
+    f" in quadrature, {RESAMPLES:,} paired resamples of the test examples and Student's interval"
+    " over the seeds; none is corrected for the number of claims. A claim `holds` or `fails` if the"
+    " whole interval says so. Otherwise its gain is `less than published` if the interval ends"
+    f" below that, and else we `can't tell`. Where under {FEW} examples differ, an exact sign test"
+    " (McNemar's) must agree. `one seed` gives no verdict: its interval omits the luck of training."
 )
-_HEADER = ("Claim", "Metric", "Preset", "Seeds", "Published", "Ours", "Interval", "Verdict")
+_HEADER = ("Metric", "Runs", "Seeds", "Published", "Ours", "Interval", "Verdict")
 
 
-def claims(findings: Findings) -> Iterator[Block]:
-    yield Paragraph(_METHOD)
-    for title, group in {"The papers' claims": PAPERS_CLAIMS, "Our own": OUR_CLAIMS}.items():
-        yield Heading(3, title)
-        judged = {claim: list(_judge(claim, findings)) for claim in group}
-        if rows := [row for claim_rows in judged.values() for row in claim_rows]:
-            yield Table(_HEADER, rows, figures=range(3, 7))
-        if waiting := [claim.text for claim, claim_rows in judged.items() if not claim_rows]:
-            yield Paragraph(f"Not judged, for want of runs: {'; '.join(waiting)}.")
+def judge(findings: Findings, title: str, claims: Sequence[Claim]) -> Iterator[Block]:
+    rows = []
+    for claim in claims:
+        rows += [_row(claim, findings, *pair) for pair in _rivals(claim, findings)]
+    if rows:
+        yield Table((title, *_HEADER), rows, figures=range(3, 7))
 
 
-def _judge(claim: Claim, findings: Findings) -> Iterator[list[str | Cell]]:
-    pairs = itertools.product(findings.finished(claim.model), findings.finished(claim.rival))
-    for row, rival in pairs:
-        runs, others = findings.runs[row], findings.runs[rival]
-        # The real presets differ in their encoders, so a model that has none belongs to both.
-        stands_in = runs[0].encoder is None and (row.preset, rival.preset) == ("small", "paper")
-        if row.preset != rival.preset and not stands_in:
-            continue
-        is_fair = changes(row, runs[0]) == changes(rival, others[0])
-        caveat = "" if is_fair else " (their settings were changed unequally)"
-        seeds = f"{len(runs)} and {len(others)}"
-        for metric in claim.metrics:
-            name = metric.removeprefix("test.").removeprefix("by_type.")
-            gain = _gain(claim, metric, runs, others)
-            yield [claim.text + caveat, Cell(name, "code"), rival.preset, seeds, *gain]
+def _rivals(claim: Claim, findings: Findings) -> Iterator[tuple[Experiment, Experiment]]:
+    """The finished rows that can be compared. Those on the sample prove nothing."""
+    models, rivals = findings.finished(claim.model), findings.finished(claim.rival)
+    for model, rival in itertools.product(models, rivals):
+        presets = {model.preset, rival.preset}
+        # The real presets differ in their encoders, so a small row that has none belongs to both.
+        small_runs = models[model] if model.preset == "small" else rivals[rival]
+        if "sample" not in presets and (len(presets) == 1 or small_runs[0].encoder is None):
+            yield model, rival
 
 
-def _gain(claim: Claim, metric: str, runs: list[Summary], others: list[Summary]) -> list[Cell]:
-    sign = -1 if "dist" in metric else 1
-    published = None
-    if claim.model in RESULTS and (theirs := RESULTS.get(claim.published_rival or claim.rival)):
-        published = sign * (RESULTS[claim.model].metrics[metric] - theirs.metrics[metric])
-    given = Cell("" if published is None else _signed(published), "published")
-    if len({run.test_set for run in runs + others}) > 1:
-        return [given, Cell(""), Cell(""), Cell("tested on different examples")]
-    ours, rival = (np.stack([run.scores(metric) for run in each]) for each in (runs, others))
-    gain = paired_bootstrap(*(ours, rival)[::sign])
-    # Distances are in the data's own units, so the published fall is no yardstick for ours.
-    found = verdict(gain, claim.bar, published if sign > 0 else None)
+def _row(claim: Claim, findings: Findings, model: Experiment, rival: Experiment) -> list[Cell]:
+    runs, rival_runs = findings.runs[model], findings.runs[rival]
+    notes = ["paper" if "paper" in (model.preset, rival.preset) else "small"]
+    if is_shortened(model, runs[0]) or is_shortened(rival, rival_runs[0]):
+        notes.append("shortened")
+    if changes(model, runs[0]) != changes(rival, rival_runs[0]):
+        notes.append("changed unequally")
+    return [
+        Cell(claim.text),
+        Cell(claim.metric.removeprefix("test.").removeprefix("by_type."), "code"),
+        Cell(", ".join(notes)),
+        Cell(f"{len(runs)} and {len(rival_runs)}"),
+        Cell(_signed(_published_gain(claim)), "published"),
+        *_our_gain(claim, runs, rival_runs),
+    ]
+
+
+def _published_gain(claim: Claim) -> float | None:
+    model, rival = RESULTS.get(claim.model), RESULTS.get(claim.published_rival or claim.rival)
+    if model is None or rival is None:
+        return None
+    gain = model.metrics[claim.metric] - rival.metrics[claim.metric]
+    return -gain if _is_distance(claim) else gain
+
+
+def _our_gain(claim: Claim, runs: list[Summary], rival_runs: list[Summary]) -> list[Cell]:
+    """The gain, its interval and the verdict."""
+    if len({run.test_set for run in runs + rival_runs}) > 1:
+        return [Cell(""), Cell(""), Cell("tested on different examples")]
+    ours = np.stack([run.scores(claim.metric) for run in runs])
+    theirs = np.stack([run.scores(claim.metric) for run in rival_runs])
+    same_seeds = [run.seed for run in runs] == [run.seed for run in rival_runs]
+    if _is_distance(claim):  # in the data's own units, so the published fall is no yardstick
+        gain, yardstick = compare(theirs, ours, same_seeds), None
+    else:
+        gain, yardstick = compare(ours, theirs, same_seeds), _published_gain(claim)
+
     interval = f"{_signed(gain.low)} to {_signed(gain.high)}"
+    if gain.exact_p is not None and claim.bar == 0:
+        interval = f"{gain.better} better, {gain.worse} worse: p = {gain.exact_p:.2g}"
+    seeds = {claim.model: len(runs), claim.rival: len(rival_runs)}
+    has_one_seed = any(count == 1 and name not in UNTRAINED for name, count in seeds.items())
+    found = "one seed" if has_one_seed else verdict(gain, claim.bar, yardstick)
     style = found if found in ("holds", "fails") else ""
-    return [given, Cell(_signed(gain.estimate)), Cell(interval), Cell(found, style)]
+    return [Cell(_signed(gain.estimate)), Cell(interval), Cell(found, style)]
 
 
-def _signed(gain: float) -> str:
-    return f"{gain:+z.2f}" if abs(gain) < 1000 else f"{gain:+,.0f}"
+def _is_distance(claim: Claim) -> bool:
+    return claim.metric.startswith("test.dist_")
+
+
+def _signed(gain: float | None) -> str:
+    return "" if gain is None else f"{gain:+z,.2f}"

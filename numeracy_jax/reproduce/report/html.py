@@ -1,4 +1,4 @@
-"""Writes a report as one self-contained web page."""
+"""Writes a report as one self-contained web page, and a plot as a picture."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,21 @@ from collections.abc import Sequence
 import jinja2
 
 from numeracy_jax.formats.writers.highlight import show_controls
-from numeracy_jax.reproduce.report.axes import Axes
-from numeracy_jax.reproduce.report.blocks import Block, Heading, Paragraph, Table
+from numeracy_jax.reproduce.report.axes import ChartAxes, PlotAxes
+from numeracy_jax.reproduce.report.blocks import Block, Heading, Paragraph, Plot, Table
+
+_COLORS = ("#3b82c4", "#e08214", "#2a9d6f", "#d6455d", "#9467bd", "#a9744f", "#17b0c4", "#8a8a8a")
 
 
 def to_html(blocks: Sequence[Block]) -> str:
+    return _templates().get_template("report.html.jinja").render(blocks=blocks)
+
+
+def to_svg(plot: Plot) -> str:
+    return _templates().get_template("plot.svg.jinja").render(plot=plot, axes=PlotAxes(plot))
+
+
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -18,13 +28,15 @@ def to_html(blocks: Sequence[Block]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters.update(anchor=_anchor, line=_line)
+    templates.globals.update(colors=_COLORS, chart_axes=ChartAxes)
+    templates.filters.update(anchor=_anchor, line=_line, svg=to_svg)
     templates.tests.update(
         heading=lambda block: isinstance(block, Heading),
         paragraph=lambda block: isinstance(block, Paragraph),
         table=lambda block: isinstance(block, Table),
+        plot=lambda block: isinstance(block, Plot),
     )
-    return templates.get_template("report.html.jinja").render(blocks=blocks, axes=Axes)
+    return templates
 
 
 def _anchor(text: str) -> str:

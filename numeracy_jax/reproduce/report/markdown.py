@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from numeracy_jax.formats.writers.highlight import show_controls
-from numeracy_jax.reproduce.report.blocks import Block, Cell, Chart, Heading, Paragraph, Table
+from numeracy_jax.reproduce.report.blocks import Block, Cell, Chart, Heading, Paragraph, Plot, Table
 
 _MARKUP = re.compile(r"[\\`*\[\]|&~$]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])")
 _POINTS = 6  # of a curve
@@ -23,6 +23,8 @@ def _block(block: Block) -> str:
             return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
         case Table():
             return _table(block)
+        case Plot(file, title):
+            return f"![{title}]({file})"
         case Chart(title, curves):
             rows = [[name, _points(curve)] for name, curve in curves.items()]
             return _table(Table([title, "Step: value"], rows))

@@ -1,121 +1,102 @@
-"""What the report says, section by section."""
+"""The heart of a report, which is all of docs/results.md: the claims and the papers' tables."""
 
 from collections.abc import Iterator
 
+from numeracy_jax.reproduce import published
 from numeracy_jax.reproduce.findings import Findings
-from numeracy_jax.reproduce.published import ANSWERS, DISTANCES, TOPS, TYPES, type_metrics
-from numeracy_jax.reproduce.report import tables as tables
-from numeracy_jax.reproduce.report.blocks import Block, Heading, Paragraph, Table
-from numeracy_jax.reproduce.report.claims import claims
+from numeracy_jax.reproduce.published import ANSWERS, TOPS, TYPES, type_metrics
+from numeracy_jax.reproduce.report import claims, runs, tables
+from numeracy_jax.reproduce.report.blocks import Block, Heading, Paragraph
 from numeracy_jax.reproduce.report.tables import Line
-from numeracy_jax.tasks.fitb.metrics import TOP_KS
+from numeracy_jax.reproduce.summary import DISTANCE_CAP
 
-_MEASURES = {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+TYPE_COLUMNS = (*map(str.title, TYPES), "Total")
 
-_DIFFERENCES = Table(
-    ["Data", "The papers'", "Ours", "What compares"],
-    [
-        [
-            "Number types",
-            "Annotated by the authors, and not found published",
-            "Model-labelled: every numeral in the answers' sentences and in the questions. The"
-            " small NuER row also trains on sentences chosen for their ages and times",
-            "Scores loosely, and counts not at all",
-        ],
-        [
-            "SQuAD-Num",
-            "About 10,000 questions, split 75/10/15; the length of a context isn't given",
-            "10,037 questions, split 75/10/15 by article; contexts are paragraphs unless noted",
-            "Gains; scores only loosely",
-        ],
-        [
-            "Out of domain",
-            "2,000 annotated titles of Numeracy-600K",
-            "2,000 other titles, model-labelled",
-            "Which types suffer, but not the scores",
-        ],
-        [
-            "FITB's titles",
-            "Numeracy-600K",
-            "123,766 other titles, four in five from Reddit; near-duplicates share a split",
-            "Only the direction of a gain",
-        ],
-        [
-            "NQuAD",
-            "71,998 questions in the official split",
-            "4,000 of them, split by article, with 2,846 to train on",
-            "The options' distances, and the order of the models but not their scores. The poster"
-            " doesn't say which texts its similarities are of",
-        ],
-    ],
-)
+# The rows of each arm of the learning curve, from the fewest training questions to all.
+CURVE = {
+    "Baseline": ("jem_baseline_250", "jem_baseline_1000", "jem_baseline"),
+    "JEM": ("jem_250", "jem_1000", "jem"),
+}
 
 
 def compose(findings: Findings, origin: str) -> list[Block]:
     """`origin` tells the reader where the page comes from."""
+    introduction = Paragraph(
+        "Our runs beside Sundararaman et al. (2022), whose tables are cited by number, and the"
+        " NQuAD poster of Chen, Huang and Chen (2021). Scores are in percent: the mean over seeds,"
+        " ± the standard deviation. `paper` runs have the papers' encoders, and `small` ones"
+        " smaller. A `shortened` run trained for less long than its preset asks: the table of"
+        f" what the runs ran with says how. {origin}"
+    )
     sections = {
-        "The data, and which figures compare": _data(findings),
-        "Which claims hold": claims(findings),
+        "Which claims hold": _claims(findings),
         "Number entity recognition": _nuer(findings),
         "Question answering with JEM": _jem(findings),
         "Filling in the blank": _fitb(findings),
-        "NQuAD and NEMo": _cloze(findings),
-        "Learning curves": _curves(findings),
-        "Runs": _runs(findings),
+        "NQuAD and NEMo": _nquad(findings),
+        "NumEval": _numeval(findings),
+        "What the runs ran with": runs.conditions(findings),
     }
-    blocks: list[Block] = [
-        Heading(1, "Results"),
-        Paragraph(
-            "Our runs beside Sundararaman et al. (2022), whose tables and figures are cited by"
-            " number, and the NQuAD poster of Chen, Huang and Chen (2021). Scores are in percent:"
-            f" the mean over seeds, ± the standard deviation where there are several. {origin}"
-        ),
-    ]
+    return [Heading(1, "Results"), introduction, *_sample(findings), *under_headings(sections)]
+
+
+def under_headings(sections: dict[str, Iterator[Block]]) -> Iterator[Block]:
+    """Leaves out the sections that have nothing to show."""
     for title, section in sections.items():
-        blocks += [Heading(2, title), *section]
-    return blocks
+        if blocks := list(section):
+            yield Heading(2, title)
+            yield from blocks
 
 
-def _data(findings: Findings) -> Iterator[Block]:
+def _sample(findings: Findings) -> Iterator[Block]:
     if "sample" in findings.presets:
         yield Paragraph(
-            "The `sample` preset trains on 400 fictional, model-written items, and its runs are"
-            " cut short to keep the suite quick. Its scores and verdicts show that the code works."
-            " They aren't results, and none of them compares with a published figure."
+            "The `sample` runs train on 400 fictional, model-written items. Their scores show that"
+            " the code works. They aren't results: they get no verdicts, and none of them compares"
+            " with a published figure."
         )
-    if findings.presets != ("sample",):
-        yield Paragraph(
-            "The `small` preset trains small encoders on real data, so its scores aren't those to"
-            " expect of the papers' encoders, which the `paper` preset trains. The project's"
-            " recorded runs use the data below. A run that was given the official Numeracy-600K"
-            " or NQuAD compares more closely."
-        )
-        yield _DIFFERENCES
+
+
+def _explained(findings: Findings, text: str, *shown: Iterator[Block]) -> Iterator[Block]:
+    """Tables, if there are any, after what a reader must know of our real data to read them."""
+    blocks = [block for each in shown for block in each]
+    if blocks and not findings.is_only_sample:
+        yield Paragraph(text)
+    yield from blocks
+
+
+def _claims(findings: Findings) -> Iterator[Block]:
+    yield from _explained(
+        findings,
+        claims.METHOD,
+        claims.judge(findings, "The papers' claims", claims.PAPERS_CLAIMS),
+        claims.judge(findings, "Our own", claims.OUR_CLAIMS),
+    )
 
 
 def _nuer(findings: Findings) -> Iterator[Block]:
-    yield Heading(3, "Table 1: numerals of each type in SQuAD-Num")
-    yield from tables.survey(findings, "nuer_types", digits=0)
-    for split, title in {"test": "SQuAD-Num", "out_of_domain": "out of domain"}.items():
-        yield Heading(3, f"Table 2: {title}")
-        lines = [Line(label, "nuer", type_metrics(split, m)) for label, m in _MEASURES.items()]
-        yield from tables.scores(findings, [*map(str.title, TYPES), "Total"], lines)
-    if any(
-        "out_of_domain.f1" not in runs[0].metrics for runs in findings.finished("nuer").values()
-    ):
-        yield Paragraph("The test out of domain needs a real preset and `--labelled_titles`.")
-
-    yield Heading(3, "Table 3: few-shot training")
-    metrics = [f"test.by_type.{kind}.{m}" for kind in TYPES[:2] for m in _MEASURES.values()]
-    columns = [f"{kind.title()} {m}" for kind in TYPES[:2] for m in ("P", "R", "F1")]
-    lines = [Line("Few-shot", "nuer_few_shot", metrics), Line("Full", "nuer", metrics, "nuer_full")]
-    yield from tables.scores(findings, columns, lines)
-
-    yield Heading(3, "Confusion matrices")
-    yield Paragraph("A row for each label and a column for each prediction, summed over seeds.")
-    for name, split in (("nuer", "test"), ("nuer", "out_of_domain"), ("nuer_few_shot", "test")):
-        yield from tables.confusion(findings, name, split)
-    yield from tables.examples(findings, "Figure 1: tagged sentences", "nuer")
+    full = [
+        Line("SQuAD-Num", "nuer", type_metrics("test", "f1")),
+        Line("Out of domain", "nuer", type_metrics("out_of_domain", "f1")),
+    ]
+    measures = {"P": "precision", "R": "recall", "F1": "f1"}
+    columns = [f"{kind.title()} {measure}" for kind in TYPES[:2] for measure in measures]
+    metrics = [f"test.by_type.{kind}.{name}" for kind in TYPES[:2] for name in measures.values()]
+    few_shot = [Line("Few-shot", "nuer_few_shot", metrics), Line("Full", "", metrics, "nuer_full")]
+    finnum = [
+        Line("Seven types", "nuer_finnum", ["test.accuracy"]),
+        Line("17 subtypes", "nuer_finnum_subtypes", ["test.accuracy"]),
+    ]
+    yield from _explained(
+        findings,
+        "The paper's annotations aren't public. Ours are model-labelled, as are the 2,000 other"
+        " titles of our test out of domain, so scores compare only loosely. The small run also"
+        " trains on sentences chosen for their ages and times. Each few-shot seed draws its own 40"
+        " samples. FinNum (Chen et al., NTCIR-14) was labelled by people; its dev set is our test.",
+        tables.scores(findings, "Table 2: F1", TYPE_COLUMNS, full),
+        tables.scores(findings, "Table 3", columns, few_shot),
+        tables.scores(findings, "FinNum", ["Accuracy"], finnum),
+    )
 
 
 def _jem(findings: Findings) -> Iterator[Block]:
@@ -128,36 +109,31 @@ def _jem(findings: Findings) -> Iterator[Block]:
         "jem_large": "JEM",
         "jem_best": "Our QA model",
     }
-    yield Heading(3, "Table 4: answers on SQuAD-Num")
-    yield Paragraph(
-        "The rule answers with the context's first number that isn't in the question. Its exact"
-        " match shows how much the choice of context gives away."
-    )
     metrics = [*ANSWERS, "test.first_number_rule"]
     lines = [Line(label, name, metrics) for name, label in models.items()]
-    yield from tables.scores(findings, ["Exact match", "F1", "The rule"], lines)
-    yield from tables.examples(findings, "Example answers", "jem_baseline", "jem", "jem_best")
-
-    parts = {
-        "jem_short": "JEM, one epoch",
-        "jem_short_all_types": "with thirteen types",
-        "jem_short_value_clues": "with value clues",
-        "jem_short_word_clues": "with word clues",
-        "jem_short_answer_type": "with the answer's type",
-        "jem_short_reader": "on our QA model's encoder",
-        "jem_best_no_first_pass": "Our QA model, without its first pass",
-        "jem_best": "Our QA model",
-    }
-    yield Heading(3, "What helps our QA model")
-    yield Paragraph(
-        "Each of the five rows after the first makes one change to it. The two encoders are of one"
-        " size and differ in what they were trained on, so a gain from the encoder, like one from"
-        " the first pass over SQuAD's other questions, is a gain from data and not from the model."
+    yield from _explained(
+        findings,
+        "Our SQuAD-Num is 10,037 questions, split 75/10/15 by article, so gains compare and scores"
+        " only loosely. The context's first number that isn't in the question shows how much a"
+        " context gives away: the paper doesn't say how long its own are.",
+        tables.scores(findings, "Table 4", ["Exact match", "F1", "First number"], lines),
     )
-    lines = [
-        Line(label, name, ["validation.exact_match", ANSWERS[0]]) for name, label in parts.items()
-    ]
-    yield from tables.scores(findings, ["Validation exact match", "Test exact match"], lines)
+    yield from tables.learning_curve(findings, CURVE, ANSWERS[0])
+
+    models = {
+        "jem_official_baseline": "Baseline",
+        "jem_official": "JEM",
+        "jem_official_best": "Our QA model",
+        "jem_official_reader": "From a stock reader",
+    }
+    lines = [Line(label, name, ANSWERS) for name, label in models.items()]
+    yield from _explained(
+        findings,
+        "On the 980 numeric questions of SQuAD's official dev set, systems' published predictions"
+        f" have an exact match of {_listed(published.SQUAD_DEV)}. These runs train on none of that"
+        " set, but the bundled tagger, which types their numerals, has seen some of its text.",
+        tables.scores(findings, "Official split", ["Exact match", "F1"], lines),
+    )
 
 
 def _fitb(findings: Findings) -> Iterator[Block]:
@@ -165,71 +141,58 @@ def _fitb(findings: Findings) -> Iterator[Block]:
         "fitb_baseline": "Baseline",
         "fitb_type_given": "Type given",
         "fitb_type_added": "Type given, and added",
-        "fitb_text_only": "Masked text only",
-        "fitb_best": "Our FITB model",
+        "fitb_text_only": "Type guessed: no hint",
+        "fitb_best": "Our FITB model: no hint",
     }
-    yield Heading(3, "Table 5: how often the number is in the top k")
-    yield Paragraph(
-        "The paper's model is told the masked number's type, which is a hint. The baseline and the"
-        " last two models see only the masked text."
-    )
-    lines = [Line(label, name, TOPS) for name, label in models.items()]
-    yield from tables.scores(findings, [f"Top {k}" for k in TOP_KS], lines)
-
-    yield Heading(3, "Table 5: how far off the top k are")
-    yield Paragraph(
-        "`dist` is the mean over examples of the sum of |prediction − truth|. One huge number can"
-        " make up most of it, so we add the first guess's error in orders of magnitude."
-    )
-    lines = [line._replace(metrics=[*DISTANCES, "test.log_error"]) for line in lines]
-    yield from tables.scores(findings, [*(f"dist {k}" for k in TOP_KS), "Log error"], lines)
-
-    yield Heading(3, "The poster's magnitudes")
-    yield Paragraph("The percentage of masked numbers with so many digits before the point.")
-    yield from tables.survey(findings, "fitb_magnitudes")
-    yield from tables.examples(
-        findings, "Figure 2: ten guesses", "fitb_baseline", "fitb_type_given"
+    columns = ["Top 1", "Top 2", "Top 5", "Top 10", "dist 1", "dist 10"]
+    metrics = [*TOPS, "test.dist_1", "test.dist_10"]
+    lines = [Line(label, name, metrics) for name, label in models.items()]
+    yield from _explained(
+        findings,
+        "123,766 other titles stand in for Numeracy-600K, so only the direction of a gain compares."
+        " The paper's model is told the masked number's type, which is a hint. `dist k` sums the"
+        f" top k's distances from the truth. Ours counts at most {DISTANCE_CAP:,} k for a title, or"
+        " one huge number would rule the mean.",
+        tables.scores(findings, "Table 5", columns, lines),
     )
 
 
-def _cloze(findings: Findings) -> Iterator[Block]:
+def _nquad(findings: Findings) -> Iterator[Block]:
     models = {
         "cloze_similarity": "Embedding similarity",
         "cloze_bert": "Vanilla BERT",
         "cloze_bert_cnn": "BERT-CNN",
         "cloze_nemo": "NEMo",
-        "cloze_bert_bigru": "NEMo without its numeral encoder (BERT-BiGRU)",
-        "cloze_options_only": "NEMo without its context encoder",
+        "cloze_bert_bigru": "without its numeral encoder",
+        "cloze_options_only": "without its context encoder",
+        "cloze_rule": "An untrained rule",
         "cloze_best": "Our cloze model",
-        "cloze_best_no_hints": "Our cloze model without hints",
+        "cloze_best_no_hints": "without the options' ranks",
     }
-    yield Heading(3, "Results and ablations")
-    yield Paragraph(
-        "The options are the numerals nearest in value to the answer, so their ranks hint at it."
-        " Our cloze model is shown with and without those ranks."
+    yield from _explained(
+        findings,
+        "We hold 4,000 of NQuAD's 71,998 questions, and train on 2,846 of them, so the order of the"
+        " models compares with the poster's and their scores don't.",
+        tables.accuracies(findings, models),
     )
+
+
+def _numeval(findings: Findings) -> Iterator[Block]:
+    models = {
+        "cloze_open": "Open answers",
+        "cloze_open_best": "Open answers, at their best",
+        "cloze_open_chinese": "NQuAD with its options hidden",
+    }
     lines = [Line(label, name, ["test.accuracy"]) for name, label in models.items()]
-    yield from tables.scores(findings, ["Accuracy"], lines)
-    yield Heading(3, "How hard the questions are")
-    yield Paragraph("The percentage of questions by d, the options' mean distance from the answer.")
-    yield from tables.survey(findings, "cloze_differences")
-    yield Paragraph(
-        "The similarity of the answer's sentences to the other options'. The poster's figures for"
-        " other data sets (CMRC, DRCD, MCTest, RACE, MCScript and ARC) aren't reproduced."
-    )
-    yield from tables.survey(findings, "cloze_sentences")
-    yield from tables.examples(
-        findings, "Example choices", "cloze_bert", "cloze_nemo", "cloze_best"
+    yield from _explained(
+        findings,
+        "In task 3 of NumEval a question has no options. We test on its official dev set, and train"
+        " on about half of its training data. For that set, clulab/numeval-2024 on GitHub reports"
+        f" {_listed(published.NUMEVAL_DEV)}.",
+        tables.scores(findings, "Model", ["Accuracy"], lines),
     )
 
 
-def _curves(findings: Findings) -> Iterator[Block]:
-    yield Paragraph("The first seed of each row, by step.")
-    for task in ("nuer", "jem", "fitb", "cloze"):
-        yield from tables.curves(findings, task)
-
-
-def _runs(findings: Findings) -> Iterator[Block]:
-    yield Paragraph("Minutes are one run's training by the clock, whatever else the machine did.")
-    yield from tables.finished_runs(findings)
-    yield from tables.unfinished_runs(findings)
+def _listed(peers: dict[str, float]) -> str:
+    *first, last = (f"{figure:.1f} ({name})" for name, figure in peers.items())
+    return f"{', '.join(first)} and {last}"

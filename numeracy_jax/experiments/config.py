@@ -37,6 +37,7 @@ class RunSettings:
     preset: str = ""
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 0
     encoder: str = MINILM  # a hub name or a folder
+    init_from: str = ""  # a trained model to go on from. It is then the encoder too
     tagger: str = ""  # a trained NuER model, in place of the bundled tagger
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     data: DataSettings = DataSettings()
@@ -71,7 +72,10 @@ def read_config(config: ml_collections.ConfigDict) -> RunSettings:
     known = traverse_util.flatten_dict(dataclasses.asdict(settings) | {"model": model}, sep=".")
     for key in traverse_util.flatten_dict(config.to_dict(), sep="."):
         require_key(key, known, "config.")
-    return dataclasses.replace(settings, model=dataclasses.asdict(settings.task_settings))
+    model = dataclasses.asdict(settings.task_settings)
+    return dataclasses.replace(
+        settings, model=model, encoder=settings.init_from or settings.encoder
+    )
 
 
 def require_key(key: str, known: Collection[str], prefix: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from etils import epath
 
 from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.model_files import model_files
 from numeracy_jax.pretrained import hub
 from numeracy_jax.tasks.task import find_task
@@ -20,7 +21,7 @@ _COMMIT = "commit "
 def of_folders(settings: RunSettings) -> dict[str, str]:
     """A folder that isn't there has no version, so a finished run outlives it."""
     files = {
-        ENCODER: hub.files_read(settings.encoder) if _runs_encoder(settings) else [],
+        ENCODER: _encoder_files(settings.encoder) if _reads_encoder(settings) else [],
         TAGGER: model_files(settings.tagger),
     }
     return {key: f"files {_digest(listed)}" for key, listed in files.items() if listed}
@@ -28,9 +29,10 @@ def of_folders(settings: RunSettings) -> dict[str, str]:
 
 def of_hub(settings: RunSettings, begun: Mapping[str, Any]) -> dict[str, str]:
     """The commit in `begun`, the workdir's run.json, or else the one that the name has now."""
-    if not (_runs_encoder(settings) and hub.is_on_hub(settings.encoder)):
+    encoder = settings.encoder
+    if not _reads_encoder(settings) or saved_model.is_saved(encoder) or not hub.is_on_hub(encoder):
         return {}
-    return {ENCODER: begun.get(ENCODER) or _COMMIT + hub.revision(settings.encoder)}
+    return {ENCODER: begun.get(ENCODER) or _COMMIT + hub.revision(encoder)}
 
 
 def pinned(settings: RunSettings, versions: Mapping[str, Any]) -> RunSettings:
@@ -41,8 +43,12 @@ def pinned(settings: RunSettings, versions: Mapping[str, Any]) -> RunSettings:
     return dataclasses.replace(settings, encoder=encoder)
 
 
-def _runs_encoder(settings: RunSettings) -> bool:
-    return find_task(settings.task).runs_encoder(settings.task_settings)
+def _reads_encoder(settings: RunSettings) -> bool:
+    return bool(settings.init_from) or find_task(settings.task).runs_encoder(settings.task_settings)
+
+
+def _encoder_files(encoder: str) -> list[str]:
+    return hub.files_read(encoder) or hub.files_read(f"{encoder}/model")  # in a workdir
 
 
 def _digest(files: list[str]) -> str:

@@ -11,6 +11,7 @@ from numeracy_jax.experiments import model_versions
 from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets
+from numeracy_jax.experiments.init_from import with_trained_head
 from numeracy_jax.experiments.planning import plan_run
 from numeracy_jax.experiments.setup import build_task, initial_params, loss_function
 from numeracy_jax.formats.atomic import atomic_output
@@ -50,14 +51,18 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
             versions |= model_versions.of_hub(settings, workdirs.recorded(workdir))
         versions = hosts.gather(versions)[0]  # hosts' caches may hold different commits
         with hosts.failing_together():
-            task, encoder_params = build_task(model_versions.pinned(settings, versions))
+            pinned = model_versions.pinned(settings, versions)
+            task, encoder_params = build_task(pinned)
             datasets = load_datasets(task.corpus, settings.data, settings.seed)
             task, datasets = adapt(task, datasets, settings.seed)
             runner = Runner(task)
             trainer = _trainer(runner, datasets, settings, folder)
+            records = datasets.train + datasets.pretrain
+            params = initial_params(task, encoder_params, records, settings.seed)
+            if settings.init_from:
+                params = with_trained_head(params, task, pinned.encoder)
         workdirs.begin(folder, identity | versions)
-        records = datasets.train + datasets.pretrain
-        trained = trainer.train(initial_params(task, encoder_params, records, settings.seed))
+        trained = trainer.train(params)
         tests = {
             name: records for name, records in datasets.held_out.items() if name != "validation"
         }

@@ -7,9 +7,10 @@ from flax import traverse_util
 from jaxtyping import Array
 
 from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.experiments.init_from import load_encoder
 from numeracy_jax.inference.loading import load_tagger
 from numeracy_jax.models.batch import Batch, Params
-from numeracy_jax.pretrained.backbone import empty_backbone, load_pretrained
+from numeracy_jax.pretrained.backbone import empty_backbone
 from numeracy_jax.tasks.task import Loss, Task, find_task
 from numeracy_jax.training.hardware import Hardware, local_hardware
 from numeracy_jax.training.step import LossFunction
@@ -27,7 +28,7 @@ def build_task(
         "attention_dropout": settings.train.attention_dropout,
     }
     if task_type.runs_encoder(settings.task_settings):
-        backbone, params = load_pretrained(settings.encoder, **options)
+        backbone, params = load_encoder(settings.encoder, bool(settings.init_from), **options)
     else:
         backbone, params = empty_backbone(**options), {}
     tagger = load_tagger(settings.tagger, settings.precision, accelerated=True)

@@ -43,7 +43,7 @@ def _without_paths(value: Any, key: str = "") -> Any:
             return {name: _without_paths(inner, name) for name, inner in value.items()}
         case list():
             return [_without_paths(inner, key) for inner in value]
-        case str() if key == "encoder":
+        case str() if key in ("encoder", "init_from"):
             return public_name(value)
         case str() if "/" in value and key != "device":
             return os.path.basename(value.rstrip("/")) or "."

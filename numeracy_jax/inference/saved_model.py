@@ -2,10 +2,12 @@
 
 import dataclasses
 import json
+import re
 from typing import Any
 
 import jax
 import msgspec
+import numpy as np
 from etils import epath
 from flax import traverse_util
 
@@ -13,7 +15,8 @@ from numeracy_jax.errors import NumeracyError, require_format
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference.damage import damage_reported
-from numeracy_jax.models.batch import Params
+from numeracy_jax.models.batch import Params, Tokens
+from numeracy_jax.models.encoder import Encoder
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.pretrained import weights
 from numeracy_jax.pretrained.backbone import Backbone
@@ -39,6 +42,14 @@ class Manifest:
     @property
     def has_own_tagger(self) -> bool:
         return bool(self.results["config"]["tagger"])
+
+
+def is_saved(path: str) -> bool:
+    """Whether `path` is one of our workdirs or exports, whole or not."""
+    folder = find_place(path)
+    if (folder / "config.json").exists():
+        return (folder / MANIFEST).exists()
+    return any((folder / mark).exists() for mark in (MANIFEST, f"model/{MANIFEST}", "run.json"))
 
 
 def find_model(path: str) -> epath.Path:
@@ -84,17 +95,39 @@ def read_model(folder: epath.Path, tagger: Tagger, dtype: str) -> tuple[Task[Any
         task_type = find_task(manifest.task)
     except NumeracyError as error:
         raise NumeracyError(f"{folder}: {error}; it may need a newer numeracy_jax") from error
-    with damage_reported(folder / MANIFEST):
-        settings: Any = msgspec.convert(manifest.settings, task_type.settings_type)
+    settings, backend = read_settings(folder, manifest, task_type), local_hardware().backend
     with damage_reported(folder):
-        task = task_type(settings, _read_backbone(folder, manifest.family, dtype), tagger)
+        backbone = _read_backbone(folder, manifest.family, dtype=dtype, backend=backend)
+        task = task_type(settings, backbone, tagger)
         return task, _read_params(folder, task)
 
 
-def _read_backbone(folder: epath.Path, family: str, dtype: str) -> Backbone:
+def read_settings(folder: epath.Path, manifest: Manifest, task_type: type[Task[Any, Any]]) -> Any:
+    with damage_reported(folder / MANIFEST):
+        return msgspec.convert(manifest.settings, task_type.settings_type)
+
+
+def read_encoder(folder: epath.Path, **options: Any) -> tuple[Backbone, Params]:
+    """A saved model's encoder, as `load_pretrained` gives one. It needs none of the task's code."""
+    family = read_manifest(folder).family
+    with damage_reported(folder):
+        backbone, tensors = _read_backbone(folder, family, **options), weights.read_tensors(folder)
+    stack = re.compile(rf"\.{FAMILIES[family].layer_stack}\.(\d+)\.")
+    layers = len(set(stack.findall(" ".join(tensors))))  # a task may have kept only the lowest
+    if not layers:
+        raise NumeracyError(f"{folder}: this model has no encoder to go on from")
+    depth = {key: layers for key in ("num_hidden_layers", "n_layers") if key in backbone.described}
+    config = dataclasses.replace(backbone.config, layers=layers)
+    backbone = Backbone(backbone.described | depth, config, backbone.tokenizer)
+    tokens = Tokens(*np.zeros((5, 1, 1), np.int32))
+    shapes = {"encoder": jax.eval_shape(Encoder(config).init, jax.random.key(0), tokens)["params"]}
+    return backbone, weights.from_tensors(tensors, shapes, family, str(folder))["encoder"]
+
+
+def _read_backbone(folder: epath.Path, family: str, **options: Any) -> Backbone:
     described = read_json(folder / "config.json") | {"model_type": family}
     config = read_architecture(described, str(folder))
-    config = dataclasses.replace(config, dtype=dtype, backend=local_hardware().backend)
+    config = dataclasses.replace(config, **options)
     with damage_reported(folder / "tokenizer*.json"):
         tokenizer = Tokenizer.load(folder)
     if tokenizer.size > config.vocab_size:  # JAX would clamp the ids without a word
@@ -112,7 +145,14 @@ def _read_params(folder: epath.Path, task: Task[Any, Any]) -> Params:
 
 
 def _transformers_config(task: Task[Any, Any]) -> dict[str, Any]:
-    stale = ("_name_or_path", "architectures", "id2label", "label2id", "torch_dtype")
+    stale = (
+        "_name_or_path",
+        "architectures",
+        "id2label",
+        "label2id",
+        "torch_dtype",
+        "entity_types",
+    )
     described = {k: v for k, v in task.backbone.described.items() if k not in stale}
     head, entries = task.as_transformers() or ("", {})
     if head and not task.model.config.entities:

@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import importlib
 import pkgutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import flax.linen as nn
@@ -29,6 +29,9 @@ Loss = tuple[Float[Array, ""], Float[Array, ""]]  # a sum, and the weight to div
 ExampleOutputs = dict[str, np.ndarray]  # the model's outputs at one example's slots
 Prediction = dict[str, Any]  # plain JSON values
 Metrics = dict[str, Any]
+WeightLabels = dict[tuple[str, ...], Sequence[Hashable]]  # by a module's or a parameter's path
+
+ENTITY_TABLE = ("encoder", "embeddings", "entity")  # a task's own, though it lies in the encoder
 
 
 class Outcome(NamedTuple):
@@ -137,6 +140,10 @@ class Task(abc.ABC, Generic[Record, Settings]):
     def initialise(self, params: Params, records: list[Record]) -> Params:
         """Improves on the head's random start, given the encoder and the training records."""
         return params
+
+    def weight_labels(self) -> WeightLabels:
+        """What a layer's outputs or a table's rows stand for, for `init_from` to match them by."""
+        return {}
 
     def as_transformers(self) -> tuple[str, dict[str, Any]] | None:
         """The transformers head that this model is, if any, and its entries for config.json."""

@@ -7,8 +7,8 @@ import pytest
 from huggingface_hub import constants
 
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.experiments import init_from
 from numeracy_jax.experiments import run as runs
-from numeracy_jax.experiments import setup
 from numeracy_jax.experiments.config_file import load_config
 from tests.fixtures.saved import FORMAT_1
 
@@ -30,7 +30,7 @@ def begin(headlines, tmp_path, monkeypatch):
             runs.run(config, workdir)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(runs, "initial_params", stop)
+    monkeypatch.setattr(runs.Trainer, "train", stop)
     return begin_run
 
 
@@ -55,6 +55,7 @@ def test_a_run_resumes_with_the_commit_that_it_began_with(begin, tmp_path, monke
     def publish(commit):
         model = tmp_path / "hub" / "models--owner--model"
         shutil.copytree(FORMAT_1 / "nuer", model / "snapshots" / commit)
+        (model / "snapshots" / commit / "numeracy.json").unlink()
         (model / "refs").mkdir(exist_ok=True)
         (model / "refs" / "main").write_text(commit)
 
@@ -62,8 +63,8 @@ def test_a_run_resumes_with_the_commit_that_it_began_with(begin, tmp_path, monke
         loaded.append(encoder)
         return load_pretrained(encoder, **options)
 
-    loaded, load_pretrained = [], setup.load_pretrained
-    monkeypatch.setattr(setup, "load_pretrained", load)
+    loaded, load_pretrained = [], init_from.load_pretrained
+    monkeypatch.setattr(init_from, "load_pretrained", load)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     for commit in ("a" * 40, "b" * 40):

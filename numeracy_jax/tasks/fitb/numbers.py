@@ -9,7 +9,7 @@ import decimal
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +74,8 @@ class NumberSpace:
         self.listed, self.is_open = listed, is_open
         self.index = {number: index for index, number in enumerate(listed)}
         shapes = _SHAPES if is_open else []
-        self.size = len(listed) + len(shapes)
+        self.classes: Sequence[Hashable] = [*listed, *shapes]
+        self.size = len(self.classes)
         typical = [shifted(s.lead + 0.5 * (s.digits > 1), s.exponent) for s in shapes]
         self._values = [*listed, *typical]
         self._shapes = [*(shape_of(number)[0] for number in listed), *shapes]

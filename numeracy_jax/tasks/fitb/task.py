@@ -24,7 +24,16 @@ from numeracy_jax.tasks.fitb.head import Fusion, Mode, NumberPredictor
 from numeracy_jax.tasks.fitb.metrics import TOP_KS, score_fillers
 from numeracy_jax.tasks.fitb.numbers import Number, NumberSpace
 from numeracy_jax.tasks.fitb.queries import parse_query, typed_blanks
-from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
+from numeracy_jax.tasks.task import (
+    ENTITY_TABLE,
+    ExampleOutputs,
+    Loss,
+    Metrics,
+    Outcome,
+    Prediction,
+    Task,
+    WeightLabels,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -70,6 +79,11 @@ class Fitb(Task[Any, FitbSettings]):
         config = dataclasses.replace(self.backbone.config, entities=types * (mode == "type_given"))
         traits = self.space.traits() if self.space.is_open else None
         return NumberPredictor(config, self.space.size, types, mode, self.settings.fusion, traits)
+
+    def weight_labels(self) -> WeightLabels:
+        by_number = [("classifier", "own"), ("type_classifier", "own")]
+        by_type = [ENTITY_TABLE, ("type_vectors",), ("type_guesser",)]
+        return dict.fromkeys(by_number, self.space.classes) | dict.fromkeys(by_type, self.types)
 
     def parse(self, row: Row) -> Blanked:
         return parse_query(row, takes_type=self.settings.mode == "type_given")

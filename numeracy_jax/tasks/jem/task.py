@@ -28,7 +28,16 @@ from numeracy_jax.tasks.jem.mismatches import mismatches, sought
 from numeracy_jax.tasks.jem.passage import Passage, counted
 from numeracy_jax.tasks.jem.settings import JemSettings
 from numeracy_jax.tasks.jem.type_words import type_vectors
-from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
+from numeracy_jax.tasks.task import (
+    ENTITY_TABLE,
+    ExampleOutputs,
+    Loss,
+    Metrics,
+    Outcome,
+    Prediction,
+    Task,
+    WeightLabels,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -74,6 +83,9 @@ class Jem(Task[Question, JemSettings]):
             answer_types=len(self.types) if self.settings.answer_type else 0,
             expected_types=len(self.types) if self.settings.expected_type else 0,
         )
+
+    def weight_labels(self) -> WeightLabels:
+        return {ENTITY_TABLE: self.types[1:], ("answer_type",): self.types}
 
     def as_transformers(self) -> tuple[str, dict[str, Any]]:
         model = self.model

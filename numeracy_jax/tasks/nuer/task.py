@@ -24,7 +24,15 @@ from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import fold, scheme_types
 from numeracy_jax.pretrained.tokenizer import Pieces
 from numeracy_jax.tasks.nuer.metrics import needs_label, score_types
-from numeracy_jax.tasks.task import ExampleOutputs, Loss, Metrics, Outcome, Prediction, Task
+from numeracy_jax.tasks.task import (
+    ExampleOutputs,
+    Loss,
+    Metrics,
+    Outcome,
+    Prediction,
+    Task,
+    WeightLabels,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -71,6 +79,9 @@ class Nuer(Task[LabelledText, NuerSettings]):
     @functools.cached_property
     def model(self) -> TokenClassifier:
         return TokenClassifier(self.backbone.config, len(self.types))
+
+    def weight_labels(self) -> WeightLabels:
+        return {("classifier",): self.types}
 
     def as_transformers(self) -> tuple[str, dict[str, Any]]:
         ids = {kind: index for index, kind in enumerate(self.types)}

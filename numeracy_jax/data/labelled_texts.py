@@ -1,6 +1,9 @@
 """Texts whose numerals have types: SQuAD-Num's labels, the sample, and users' own."""
 
+import bisect
 import dataclasses
+import functools
+import hashlib
 import itertools
 import logging
 import operator
@@ -8,18 +11,21 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from numeracy_jax.data import numeral_tables
+from numeracy_jax.data import numeral_tables, tagged_tokens
 from numeracy_jax.data.corpus import SAMPLE, Corpus, Entry, checked, own_split
 from numeracy_jax.data.labels import squad_labels, text_key, title_labels
 from numeracy_jax.data.questions import Article, item_parts, squad_articles
 from numeracy_jax.data.texts import EmptyTexts
+from numeracy_jax.formats.row import list_names
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.numerals.scanner import find_numerals
-from numeracy_jax.numerals.types import ALL_TYPES
+from numeracy_jax.numerals.types import ALL_TYPES, OTHER
 
 _log = logging.getLogger(__name__)
 
 UNTYPED = ""
+
+_Given = tuple[int, int, str | int | bool | None]  # a label, as a user's file may have it
 
 
 class Label(NamedTuple):
@@ -35,22 +41,53 @@ class LabelledText:
     extra: bool = False  # added to our labels for its rare types; not in the paper's protocol
     own: bool = dataclasses.field(default=False, compare=False)  # labelled by the user, not by us
 
+    def has_label_at(self, start: int, end: int) -> bool:
+        after = bisect.bisect_right(self.numerals, start, key=lambda label: label.end)
+        return after < len(self.numerals) and self.numerals[after].start < end
 
-def parse_labelled_texts(rows: Iterator[Row]) -> Iterator[Entry[LabelledText]]:
+
+class Labelling(NamedTuple):
+    """Where a user's file keeps its labels, and which labels it may have."""
+
+    field: str = "type"  # of a numeral, or the list of tags beside `tokens`
+    is_own: bool = False  # any labels, rather than our thirteen types
+    tag_names: tuple[str, ...] = ()  # what integer tags stand for
+
+
+@functools.cache  # a corpus finds its builder by identity
+def labelled_texts(labelling: Labelling) -> Corpus[LabelledText]:
+    name = "squad_num_labels"
+    if labelling != Labelling():  # the same files give other records, which are cached apart
+        name = f"labelled_texts_{hashlib.sha256(repr(labelling).encode()).hexdigest()[:8]}"
+    return Corpus(
+        name,
+        LabelledText,
+        ("text", "numerals"),
+        functools.partial(_parse, labelling),
+        alternatives=(
+            numeral_tables.layout(labelling.field),
+            *tagged_tokens.layouts(labelling.field),
+        ),
+        key=operator.attrgetter("text"),
+    )
+
+
+def _parse(labelling: Labelling, rows: Iterator[Row]) -> Iterator[Entry[LabelledText]]:
     strays: list[str] = []
     empty, untyped = EmptyTexts(), 0
-    for row in numeral_tables.as_records(rows):
+    rows = tagged_tokens.as_records(rows, labelling.field, labelling.tag_names)
+    for row in numeral_tables.as_records(rows, labelling.field):
         if articles := squad_articles(row):
             yield from _squad_stretches(row, articles)
         elif isinstance(row.fields.get("article"), dict):  # an item of the sample
             headline = checked(row, row.fields.get("headline"), dict[str, Any], "headline")
             article, questions = item_parts(row)
             for part in (row._replace(fields=headline), article, *questions):
-                yield Entry(_labelled(part), article.text("text"), own_split(row))
+                yield Entry(_labelled(part, labelling), article.text("text"), own_split(row))
         elif _has_no_text(row):
             empty.add(row)
         else:
-            record = _labelled(row)
+            record = _labelled(row, labelling)
             types = [label.type for label in record.numerals]
             untyped += types.count(UNTYPED)
             if types and not any(types):
@@ -81,29 +118,42 @@ def _has_no_text(row: Row) -> bool:
     return is_unlabelled and "text" in row.fields and not numeral_tables.tagged_text(row).strip()
 
 
-def _labelled(row: Row) -> LabelledText:
+def _labelled(row: Row, labelling: Labelling) -> LabelledText:
     text, labels = numeral_tables.tagged_text(row) or row.text("text"), []
     for given in checked(row, row.fields.get("numerals"), list[Any], "numerals"):
         parts = given
         if isinstance(given, dict):
-            if "type" not in given:
+            if labelling.field not in given:
                 raise row.error(
-                    f"the numeral at {given.get('start')}:{given.get('end')} has no type"
+                    f"the numeral at {given.get('start')}:{given.get('end')} has no"
+                    f" {labelling.field}; its fields are {list_names(given)}"
                 )
-            # `tag` writes null for a language that it doesn't know.
-            parts = [given.get("start"), given.get("end"), given["type"] or UNTYPED]
-        start, end, kind = checked(row, parts, Label, "start, end or type of a numeral")
+            parts = [given.get("start"), given.get("end"), given[labelling.field]]
+        start, end, kind = checked(row, parts, _Given, "start, end or type of a numeral")
         if not 0 <= start < end <= len(text):
             raise row.error(f"the numeral at {start}:{end} lies outside the text")
         if isinstance(given, dict) and given.get("text") not in (None, text[start:end]):
             raise row.error(f"the numeral {given['text']!r} isn't at {start}:{end}")
-        if kind.strip().upper() not in (*ALL_TYPES, UNTYPED):
-            raise row.error(f"unknown type {kind!r}: choose from {', '.join(ALL_TYPES)}")
-        labels.append(Label(start, end, kind.strip().upper()))
+        labels.append(Label(start, end, _label_name(row, kind, labelling.is_own)))
     for one, other in itertools.pairwise(sorted(labels)):
         if other.start < one.end:
             raise row.error(f"the labels at {one.start} and {other.start} overlap")
     return LabelledText(text, tuple(sorted(labels)), own=row.source != SAMPLE)
+
+
+def _label_name(row: Row, given: str | int | None, is_own: bool) -> str:
+    # `tag` writes null for a language that it doesn't know.
+    name = UNTYPED if given is None else str(given).strip()
+    if name.upper() in (OTHER, tagged_tokens.OUTSIDE):
+        return OTHER
+    if is_own:
+        return name
+    if name.upper() not in (*ALL_TYPES, UNTYPED):
+        raise row.error(
+            f"unknown type {given!r}: choose from {', '.join(ALL_TYPES)}, or train on your own"
+            " labels with --config.model.scheme=own"
+        )
+    return name.upper()
 
 
 def _misplaced_labels(record: LabelledText) -> Iterator[str]:
@@ -136,11 +186,4 @@ def _squad_stretches(row: Row, articles: list[Article]) -> Iterator[Entry[Labell
             yield Entry(record, title, stretch["split"])
 
 
-LABELLED_TEXTS = Corpus(
-    "squad_num_labels",
-    LabelledText,
-    ("text", "numerals"),
-    parse_labelled_texts,
-    alternatives=(numeral_tables.LAYOUT,),
-    key=operator.attrgetter("text"),
-)
+LABELLED_TEXTS = labelled_texts(Labelling())

@@ -13,23 +13,26 @@ from numeracy_jax.formats.row import Row
 from numeracy_jax.formats.writers.delimited import OTHER_FIELDS, unguarded
 from numeracy_jax.numerals.scanner import find_numerals
 
-LAYOUT = ("text", "start", "end", "type")
+
+def layout(label_field: str = "type") -> tuple[str, ...]:
+    return ("text", "start", "end", label_field)
 
 
-def as_records(rows: Iterator[Row]) -> Iterator[Row]:
+def as_records(rows: Iterator[Row], label_field: str) -> Iterator[Row]:
     """A row for each text, with its `numerals`. Rows of any other layout pass through."""
     first = next(rows, None)
     if first is None:
         return
     rows = itertools.chain([first], rows)
-    if not _is_one_numeral(first):
+    if not _is_one_numeral(first, label_field):
         yield from rows
         return
     records: dict[str, list[Row]] = {}
     for row in rows:
         key = _cell(row, "record") or tagged_text(row)
         records.setdefault(key, []).append(row)
-    yield from map(_joined, _with_added_rows(records))
+    for record in _with_added_rows(records):
+        yield _joined(record, label_field)
 
 
 def once_each(rows: Iterator[Row]) -> Iterator[Row]:
@@ -51,11 +54,11 @@ def tagged_text(row: Row) -> str:
     return row.text_or_empty(str(field))
 
 
-def _is_one_numeral(row: Row) -> bool:
+def _is_one_numeral(row: Row, label_field: str = "type") -> bool:
     numerals = row.fields.get("numerals")
     # A table's `numerals` column is the user's own if there is a `numeral` one too.
     lacks_list = numerals is None or (isinstance(numerals, str) and "numeral" in row.fields)
-    return lacks_list and all(name in row.fields for name in LAYOUT)
+    return lacks_list and all(name in row.fields for name in layout(label_field))
 
 
 def _with_added_rows(records: dict[str, list[Row]]) -> list[list[Row]]:
@@ -72,31 +75,34 @@ def _with_added_rows(records: dict[str, list[Row]]) -> list[list[Row]]:
     return numbered
 
 
-def _joined(rows: list[Row]) -> Row:
+def _joined(rows: list[Row], label_field: str) -> Row:
+    names = layout(label_field)[1:]
     rows = [_with_other_fields(row) for row in rows]
     holders = [row for row in rows if tagged_text(row)] or rows  # a long text is written once
     written = tagged_text(holders[0])
     for row in holders:
         if tagged_text(row) != written:
             raise row.error(f"its text isn't that of {holders[0].where}, in the same record")
-    filled = [row for row in rows if any(_cell(row, name) for name in ("numeral", *LAYOUT[1:]))]
+    filled = [row for row in rows if any(_cell(row, name) for name in ("numeral", *names))]
     if filled and not written:
         raise filled[0].error("no row of this record has its text")
     text = unguarded(written)
     if text != written and filled and all(_is_at_its_offsets(row, written) for row in filled):
         text = written  # the apostrophe was the text's own
     spans = {(numeral.start, numeral.end) for numeral in find_numerals(text)}
-    numerals = dict.fromkeys(_label(row, text, spans) for row in filled)
+    numerals = dict.fromkeys(_label(row, text, spans, label_field) for row in filled)
     fields = {
         "text": text,
-        "numerals": [dict(zip(LAYOUT[1:], label, strict=True)) for label in numerals],
+        "numerals": [dict(zip(names, label, strict=True)) for label in numerals],
         "split": holders[0].get("split"),
     }
     return holders[0]._replace(fields=fields)
 
 
-def _label(row: Row, text: str, spans: set[tuple[int, int]]) -> tuple[int, int, str | None]:
-    numeral, kind = unguarded(_cell(row, "numeral")), _cell(row, "type") or None
+def _label(
+    row: Row, text: str, spans: set[tuple[int, int]], label_field: str
+) -> tuple[int, int, str | None]:
+    numeral, kind = unguarded(_cell(row, "numeral")), unguarded(_cell(row, label_field)) or None
     if numeral and not (_cell(row, "start") or _cell(row, "end")):
         start = locate(row, numeral, text, "the numeral", "the text", "start and end")
         return start, start + len(numeral), kind

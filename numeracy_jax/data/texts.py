@@ -1,13 +1,17 @@
 """Reads records that are each one text, some of which may be missing."""
 
 import dataclasses
+import itertools
 import json
 import logging
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from numeracy_jax.data.numeracy_600k import with_title_as_text
-from numeracy_jax.formats.row import Row
+from numeracy_jax.formats.row import Row, mend_surrogates
+
+_IDEOGRAPH = re.compile("[\u3040-\u9fff]")
 
 
 @dataclasses.dataclass
@@ -41,8 +45,26 @@ def with_texts(rows: Iterator[Row], field: str, empty: EmptyTexts) -> Iterator[t
         yield row, text
 
 
+def with_text(row: Row) -> Row:
+    """Gives a `text` to a row that keeps it under another name, or as `tokens`."""
+    tokens = row.fields.get("tokens")
+    if "text" in row.fields or not isinstance(tokens, list):
+        return with_title_as_text(row)
+    text, _ = join_tokens(list(map(str, tokens)))
+    return row._replace(fields=row.fields | {"text": text})
+
+
+def join_tokens(tokens: Sequence[str]) -> tuple[str, list[int]]:
+    """The tokens as one text, and where each of them starts in it."""
+    # Chinese and Japanese are tagged a character at a time, and 2 0 1 2 would be four numerals.
+    are_characters = all(len(token) == 1 for token in tokens)
+    space = "" if are_characters and any(map(_IDEOGRAPH.match, tokens)) else " "
+    starts = itertools.accumulate((len(token) + len(space) for token in tokens[:-1]), initial=0)
+    return mend_surrogates(space.join(tokens)), list(starts)
+
+
 def _holder(row: Row, field: str) -> Row:
-    return with_title_as_text(row) if field == "text" else row
+    return with_text(row) if field == "text" else row
 
 
 def _once_one_has(field: str, rows: Iterator[Row]) -> Iterator[Row]:

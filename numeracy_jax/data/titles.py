@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from numeracy_jax.data import numeral_tables
 from numeracy_jax.data.corpus import Corpus, Entry, checked, own_split
-from numeracy_jax.data.numeracy_600k import LAYOUT, with_title_as_text
+from numeracy_jax.data.numeracy_600k import LAYOUT
 from numeracy_jax.data.sentences import sentence_spans
+from numeracy_jax.data.texts import with_text
 from numeracy_jax.formats.rows import Row
 
 _log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def parse_titles(rows: Iterator[Row]) -> Iterator[Entry[Title]]:
             for text in (row.fields["headline"]["text"], *sentences):
                 yield Entry(Title(text), article, own_split(row))
             continue
-        row = with_title_as_text(row)
+        row = with_text(row)
         if "text" not in row.fields:
             raise row.lacks("text")
         text, target = numeral_tables.tagged_text(row), None

@@ -9,7 +9,7 @@ import numpy as np
 from etils import epath
 
 from numeracy_jax.batching.examples import ExampleStore, Layout
-from numeracy_jax.data.numeracy_600k import with_title_as_text
+from numeracy_jax.data.texts import with_text
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.row import Columns, Row, plain_value
 from numeracy_jax.inference.runner import Runner
@@ -131,7 +131,7 @@ class Predictor:
 
 def _parse(task: Task[Any, Any], row: Row) -> Any:
     if task.fields == ("text",):  # then a record without one has nothing to find
-        text = with_title_as_text(row).text_or_empty("text")
+        text = with_text(row).text_or_empty("text")
         row = row._replace(fields=row.fields | {"text": text})
     return task.parse(row)
 
@@ -141,7 +141,7 @@ def _as_row(given: Any, number: int, wanted: tuple[str, ...]) -> Row:
     names = Columns(wanted).respell(tuple(map(str, fields)))
     values = map(plain_value, fields.values())
     row = Row(dict(zip(names, values, strict=True)), "input", number, "record")
-    if wanted == ("text",) and "text" not in with_title_as_text(row).fields:
+    if wanted == ("text",) and "text" not in with_text(row).fields:
         raise row.lacks("text")
     return row
 

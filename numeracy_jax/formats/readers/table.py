@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.formats.readers import delimited, excel, json, parquet, text
+from numeracy_jax.formats.readers import conll, delimited, excel, json, parquet, text
 from numeracy_jax.formats.row import Columns, Row
 from numeracy_jax.formats.source import Source
 
@@ -18,10 +18,13 @@ class Reader(NamedTuple):
     recognises: Callable[[Source, Columns], bool] | None = None
 
 
+_CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
+
 READERS = {
     "text": Reader((".txt",), text.read_lines),
     "jsonl": Reader((".jsonl", ".ndjson"), json.read_json),
     "json": Reader((".json",), json.read_json, json.begins_like_json),
+    "conll": Reader(_CONLL_SUFFIXES, conll.read_conll, conll.begins_like_conll),
     "tsv": Reader((".tsv", ".tab"), delimited.read_tsv, delimited.begins_like_tsv),
     "csv": Reader((".csv",), delimited.read_csv, delimited.begins_like_csv),
     "parquet": Reader((".parquet", ".pq"), parquet.read_parquet),
@@ -34,13 +37,15 @@ _BINARY_SUFFIXES = (
     *(".ods", ".orc", ".pdf", ".pickle", ".pkl", ".sqlite", ".xls", ".xlsb"),
     *(".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst"),
 )
-FOREIGN_SUFFIXES = (*_BINARY_SUFFIXES, ".conll", ".toml", ".xml", ".yaml", ".yml")
+FOREIGN_SUFFIXES = (*_BINARY_SUFFIXES, ".conllu", ".toml", ".xml", ".yaml", ".yml")
 
 
 def reader_for(source: Source, columns: Columns) -> Reader:
     """The name decides. For `.txt`, a name that we don't know or a pipe, the first lines do."""
     plain = READERS["text"]
     named = READABLE_SUFFIXES.get(source.suffix, plain)
+    if named is READERS["tsv"] and conll.begins_like_conll(source, columns):  # it has no header
+        return READERS["conll"]
     if named is not plain:
         return named
     if source.suffix in _BINARY_SUFFIXES:

@@ -1,0 +1,86 @@
+"""Reads CoNLL's columns: a token on each line, and a blank line after each sentence."""
+
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from numeracy_jax.formats.row import Columns, Row
+from numeracy_jax.formats.source import BLOCK_SIZE, Source
+
+_TAG = re.compile(r"O|[BIESLU]-.+", re.IGNORECASE)
+_DOCUMENT = "-DOCSTART-"
+_PEEKED_LINES = 20
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def read_conll(source: Source, columns: Columns) -> Iterator[Row]:
+    """A sentence is a record with `tokens`, `ner_tags`, and `column_N` for each other column."""
+    names: list[str] = []
+    for sentence in _sentences(source.lines()):
+        names = names or _column_names(sentence)
+        for number, cells in sentence:
+            if len(cells) != len(names):
+                raise Row({}, source.name, number).error(
+                    f"the file's first token has {len(names)} columns, and this one {len(cells)}"
+                )
+        by_column = map(list, zip(*(line.cells for line in sentence), strict=True))
+        yield Row(dict(zip(names, by_column, strict=True)), source.name, sentence[0].number)
+
+
+def begins_like_conll(source: Source, columns: Columns) -> bool:
+    """Only for a caller that wants tagged tokens: to any other, these are lines of text."""
+    if not any("tokens" in layout for layout in columns.alternatives):
+        return False
+    for _ in range(_PEEKED_LINES):
+        if len(source.head) >= BLOCK_SIZE or not source.peek_line():
+            break
+    lines = list(itertools.chain.from_iterable(_sentences(io.StringIO(source.head, newline=""))))
+    if not lines or min(len(line.cells) for line in lines) < 2:
+        return False
+    return _holds_tags(lines, -1) or _holds_tags(lines, 0)
+
+
+def _sentences(lines: Iterable[str]) -> Iterator[list[_Line]]:
+    sentence: list[_Line] = []
+    for number, line in enumerate(itertools.chain(lines, [""]), 1):
+        # Where tabs part the columns, a token or a tag may hold a space.
+        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+        cells = list(filter(None, cells))
+        if not cells or cells[0] == _DOCUMENT:
+            if sentence:
+                yield sentence
+            sentence = []
+        elif sentence or not _is_comment(cells):
+            sentence.append(_Line(number, cells))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """Of a line above a sentence, which may also begin with the token # or #tbt."""
+    if not cells[0].startswith("#"):
+        return False
+    return len(cells) == 1 or "=" in cells or not _TAG.fullmatch(cells[-1])
+
+
+def _column_names(sentence: list[_Line]) -> list[str]:
+    """The token comes first and the tag last, unless the tokens are numbered or the tags lead."""
+    width = len(sentence[0].cells)
+    firsts = [line.cells[0] for line in sentence]
+    tokens, tags = 0, -1
+    if width > 2 and firsts == [str(number + 1) for number in range(len(sentence))]:
+        tokens = 1
+    elif _holds_tags(sentence, 0) and not _holds_tags(sentence, -1):
+        tokens, tags = -1, 0
+    names = [f"column_{number + 1}" for number in range(width)]
+    names[tags] = "ner_tags"
+    names[tokens] = "tokens"  # the only one, in a file without tags
+    return names
+
+
+def _holds_tags(lines: list[_Line], column: int) -> bool:
+    return all(_TAG.fullmatch(line.cells[column]) for line in lines)

@@ -12,8 +12,9 @@ from numeracy_jax.commands.options import Options
 from numeracy_jax.commands.workers import Finder
 from numeracy_jax.formats.writers.result import Spans
 from numeracy_jax.numerals.languages.language import AUTO, CODES
+from numeracy_jax.numerals.types import OwnTagger
 from numeracy_jax.quantities.quantity import Quantity
-from numeracy_jax.quantities.reading import extract_quantities
+from numeracy_jax.quantities.reading import extract_quantities, extract_with_own_labels
 
 QUANTITIES = Spans("quantities", "quantity", Quantity)
 
@@ -32,4 +33,7 @@ def _load(model: str, language: str, accelerated: bool) -> Finder:
     from numeracy_jax.inference.loading import load_tagger
 
     tagger = load_tagger(model, accelerated=accelerated)
+    if isinstance(tagger, OwnTagger):
+        bundled = load_tagger("", accelerated=accelerated)
+        return functools.partial(extract_with_own_labels, bundled, tagger, language=language)
     return functools.partial(extract_quantities, tagger, language=language)

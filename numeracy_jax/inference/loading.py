@@ -10,7 +10,7 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.numerals.numeral import Numeral, Tagger
-from numeracy_jax.numerals.types import ALL_TYPES, fold
+from numeracy_jax.numerals.types import ALL_TYPES, OwnTagger, fold
 from numeracy_jax.parallel.forks import is_after_fork, refuse_after_fork
 from numeracy_jax.tagger.bundled import tag_texts
 from numeracy_jax.tagger.cascade import MANIFEST, Cascade
@@ -86,12 +86,23 @@ def load_tagger(
     predictor = load_predictor(path, precision)
     if not predictor.task.is_tagger:
         raise NumeracyError(f"{path}: a {predictor.task.name} model can't serve as a tagger")
+    if labels := predictor.task.own_labels():
+        if scheme != "full":
+            raise NumeracyError(f"{path}: its own labels don't fold into the {scheme} scheme")
+        return OwnTagger(functools.partial(_tag_with_own_labels, predictor), labels)
 
     def tag(texts: Sequence[str]) -> list[list[Numeral]]:
         predictions = predictor.stream(texts, top_k=len(ALL_TYPES))
         return [[_folded(found, scheme) for found in each["numerals"]] for each in predictions]
 
     return tag
+
+
+def _tag_with_own_labels(predictor: "Predictor", texts: Sequence[str]) -> list[list[Numeral]]:
+    return [
+        [Numeral(**found | {"score": round(found["score"], 3)}) for found in each["numerals"]]
+        for each in predictor.stream(texts)
+    ]
 
 
 def _folded(found: dict[str, Any], scheme: str) -> Numeral:

@@ -12,6 +12,9 @@ from numeracy_jax.inference import saved_model
 from numeracy_jax.pretrained.hub import public_name
 from numeracy_jax.tagger import cascade
 
+# A slash in these belongs to a name, such as the label N/A, and the model needs it whole.
+_NO_PATHS = ("device", "settings", "id2label", "entity_types")
+
 
 def copy_tagger(path: str, target: epath.Path) -> None:
     """Copies what `load_tagger` would open: a cascade, or a NuER model."""
@@ -38,6 +41,8 @@ def copy_model(source: epath.Path, target: epath.Path) -> None:
 
 def _without_paths(value: Any, key: str = "") -> Any:
     """Of a path, only the last name stays."""
+    if key in _NO_PATHS:
+        return value
     match value:
         case dict():
             return {name: _without_paths(inner, name) for name, inner in value.items()}
@@ -45,6 +50,6 @@ def _without_paths(value: Any, key: str = "") -> Any:
             return [_without_paths(inner, key) for inner in value]
         case str() if key in ("encoder", "init_from"):
             return public_name(value)
-        case str() if "/" in value and key != "device":
+        case str() if "/" in value:
             return os.path.basename(value.rstrip("/")) or "."
     return value

@@ -1,6 +1,10 @@
 """The thirteen number types, and how they fold into the paper's seven classes."""
 
+import dataclasses
+from collections.abc import Sequence
+
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.numerals.numeral import Numeral, Tagger
 
 OTHER = "OTHER"
 PAPER_TYPES = ("YEAR", "COUNT", "PERCENTAGE", "AGE", "SIZE", "DATE")
@@ -8,6 +12,22 @@ ALL_TYPES = (OTHER, *PAPER_TYPES, "MONEY", "DURATION", "TIME", "ERA", "ORDINAL",
 
 # Saved models index into these, so the order is part of the file format.
 SCHEMES = {"paper": (OTHER, *PAPER_TYPES), "full": ALL_TYPES}
+
+
+@dataclasses.dataclass(frozen=True)
+class OwnTagger:
+    """A tagger that gives a user's own labels, which fold into no scheme of ours."""
+
+    tag: Tagger
+    types: tuple[str, ...]  # OTHER, and then the labels
+
+    def __call__(self, texts: Sequence[str]) -> list[list[Numeral]]:
+        return self.tag(texts)
+
+
+def tagger_types(tagger: Tagger, scheme: str) -> tuple[str, ...]:
+    """The classes for a table of this tagger's types: its own labels, if it has any."""
+    return tagger.types if isinstance(tagger, OwnTagger) else scheme_types(scheme)
 
 
 def scheme_types(scheme: str) -> tuple[str, ...]:
@@ -18,7 +38,11 @@ def scheme_types(scheme: str) -> tuple[str, ...]:
 
 def fold(number_type: str, scheme: str) -> str:
     """The class of `scheme` that a type belongs to."""
-    if number_type in scheme_types(scheme):
+    return fold_into(number_type, scheme_types(scheme))
+
+
+def fold_into(number_type: str, classes: Sequence[str]) -> str:
+    if number_type in classes:
         return number_type
     # The paper's first figure tags the 50 of "Super Bowl 50" as a count.
-    return "COUNT" if number_type == "ORDINAL" else OTHER
+    return "COUNT" if number_type == "ORDINAL" and "COUNT" in classes else OTHER

@@ -1,5 +1,6 @@
 """Reads a text's quantities, step by step, from its typed numerals."""
 
+import bisect
 import dataclasses
 import re
 from collections.abc import Sequence
@@ -41,6 +42,22 @@ def extract_quantities(
     named = None if language == AUTO else named_language(language)
     pairs = zip(texts, tagger(texts), strict=True)
     return [_extract(text, typed, named) for text, typed in pairs]
+
+
+def extract_with_own_labels(
+    tagger: Tagger, labeller: Tagger, texts: Sequence[str], language: str = AUTO
+) -> list[list[Quantity]]:
+    """Reading goes by the thirteen types, so `tagger` guides it and `labeller` only labels."""
+    pairs = zip(extract_quantities(tagger, texts, language), labeller(texts), strict=True)
+    return [[_labelled(each, numerals) for each in quantities] for quantities, numerals in pairs]
+
+
+def _labelled(quantity: Quantity, numerals: list[Numeral]) -> Quantity:
+    """With the label of its first numeral, if it has one."""
+    at = bisect.bisect_right(numerals, quantity.start, key=lambda numeral: numeral.end)
+    if at == len(numerals) or numerals[at].start >= quantity.end:
+        return dataclasses.replace(quantity, type=None, score=None)
+    return dataclasses.replace(quantity, type=numerals[at].type, score=numerals[at].score)
 
 
 def _extract(text: str, typed: list[Numeral], named: Language | None) -> list[Quantity]:

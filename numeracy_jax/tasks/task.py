@@ -149,6 +149,10 @@ class Task(abc.ABC, Generic[Record, Settings]):
         """The transformers head that this model is, if any, and its entries for config.json."""
         return None
 
+    def own_labels(self) -> tuple[str, ...]:
+        """A tagger's classes, OTHER first, if they are a user's and not our number types."""
+        return ()
+
     def caveats(self) -> list[str]:
         """What a reader of this model's scores must know, for the model card."""
         return []

@@ -79,7 +79,16 @@ def test_nuer_is_a_token_classifier(tmp_path, family):
     theirs = model(**given).logits.detach().numpy()[0, inputs["reads"][0]]
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
     numerals = numeracy_jax.load(folder, "float32")(CONTEXT)["numerals"]
-    assert [n["type"] for n in numerals] == [model.config.id2label[i] for i in theirs.argmax(-1)]
+    tags = [model.config.id2label[index] for index in theirs.argmax(-1)]
+    assert [n["type"] for n in numerals] == ["OTHER" if tag == "O" else tag for tag in tags]
+
+
+def test_the_pipeline_drops_the_outside_class(tmp_path):
+    folder = exported(tmp_path, "bert", "nuer")
+    pipeline = transformers.pipeline("token-classification", str(folder))
+    assert pipeline(CONTEXT)
+    pipeline.model.classifier.bias.data[0] = 1e3
+    assert pipeline(CONTEXT) == []
 
 
 @pytest.mark.parametrize("family", families.CONFIGS)

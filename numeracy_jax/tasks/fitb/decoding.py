@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from numeracy_jax.numerals.types import OTHER, fold
+from numeracy_jax.numerals.types import OTHER, fold_into
 from numeracy_jax.tasks.fitb import metrics
 from numeracy_jax.tasks.fitb.blanks import Blank, Blanked, coin
 from numeracy_jax.tasks.fitb.numbers import MAGNITUDES, Number, NumberSpace, Probabilities, shifted
@@ -43,14 +43,17 @@ def describe(
 
 
 def score(
-    records: Sequence[Blanked], predictions: Sequence[Prediction], space: NumberSpace, scheme: str
+    records: Sequence[Blanked],
+    predictions: Sequence[Prediction],
+    space: NumberSpace,
+    types: Sequence[str],
 ) -> Metrics:
     guesses = [prediction["numerals"][0] for prediction in predictions]
     truths = [guess["value"] for guess in guesses]
     rankings = [[filler["value"] for filler in guess["fillers"]] for guess in guesses]
     of_type = collections.defaultdict(list)
     for index, record in enumerate(records):
-        of_type[fold(record.blanks[0].type or OTHER, scheme)].append(index)
+        of_type[fold_into(record.blanks[0].type or OTHER, types)].append(index)
     changed = [guess for guess in guesses if "altered" in guess]  # ten times zero is no change
     repeats = [sum(n.value == r.blanks[0].value for n in r.mentioned) > 1 for r in records]
     return {

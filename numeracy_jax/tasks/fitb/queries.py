@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from numeracy_jax.data.corpus import checked
+from numeracy_jax.formats.row import is_null
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.numerals.scanner import find_numerals
-from numeracy_jax.numerals.types import ALL_TYPES, OTHER
+from numeracy_jax.numerals.types import OTHER
 from numeracy_jax.tasks.fitb.blanks import MASK, Blank, Blanked, as_blanks
 from numeracy_jax.tasks.fitb.numbers import Number
 
@@ -15,14 +16,13 @@ _STAND_INS = ("5", "25", "2012")
 _REACH = 200  # characters on each side that the tagger reads with a stand-in
 
 
-def parse_query(row: Row, takes_type: bool) -> Blanked:
+def parse_query(row: Row, types: Sequence[str]) -> Blanked:
+    """`types` are those that a record may give for its masks. With none, its type is ignored."""
     text = row.text("text")
     mentioned = tuple(blank._replace(type=None) for blank in as_blanks(find_numerals(text)))
     spans = [match.span() for match in MASK.finditer(text)]
-    kind = str(row.get("type") or "").strip().upper() if spans and takes_type else ""
-    if kind and kind not in ALL_TYPES:
-        raise row.error(f"unknown type {row.get('type')!r}: choose from {', '.join(ALL_TYPES)}")
-    masks = tuple(Blank(start, end, type=kind or None) for start, end in spans)
+    kind = _given_type(row, types) if spans and types else None
+    masks = tuple(Blank(start, end, type=kind) for start, end in spans)
     listed = checked(row, row.get("candidates") or [], list[Any], "candidates")
     candidates = tuple(_as_number(row, candidate) for candidate in listed)
     return Blanked(text, masks or mentioned, mentioned, candidates=candidates)
@@ -45,6 +45,15 @@ def typed_blanks(
             expanded += [blank._replace(type=kind) for kind in kinds]
         typed.append(tuple(expanded))
     return typed
+
+
+def _given_type(row: Row, types: Sequence[str]) -> str | None:
+    given = row.get("type")
+    wanted = "" if is_null(given) else str(given).strip().casefold()
+    kind = next((kind for kind in types if kind.casefold() == wanted), None)
+    if wanted and not kind:
+        raise row.error(f"unknown type {given!r}: choose from {', '.join(types)}")
+    return kind
 
 
 def _guess_types(

@@ -17,7 +17,7 @@ from numeracy_jax.batching.examples import Example
 from numeracy_jax.data.titles import TITLES, template
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs, Params
-from numeracy_jax.numerals.types import OTHER, fold, scheme_types
+from numeracy_jax.numerals.types import OTHER, fold_into, tagger_types
 from numeracy_jax.tasks.fitb import decoding
 from numeracy_jax.tasks.fitb.blanks import Blank, Blanked, blank_title, masked_windows
 from numeracy_jax.tasks.fitb.head import Fusion, Mode, NumberPredictor
@@ -47,7 +47,7 @@ _OUTCOME_METRICS = (*(f"top_{k}" for k in TOP_KS), "dist_1", "dist_10")
 class FitbSettings:
     mode: Mode = "type_given"
     fusion: Fusion = "concatenate"  # how the type's vector meets the hidden state
-    scheme: Literal["paper", "full"] = "paper"
+    scheme: Literal["paper", "full"] = "paper"  # unless the tagger has labels of its own
     head: Literal["list", "open"] = "list"  # an open head can score any number
     min_count: Annotated[int, Meta(gt=0)] = 1  # how often a number must be seen to be listed
     max_length: Annotated[int, Meta(ge=8)] = 64  # tokens around the blank
@@ -61,12 +61,12 @@ class Fitb(Task[Any, FitbSettings]):
     corpus = TITLES
     metric = "top_1"
     fields = ("text",)
-    example_record: ClassVar = {"text": "iPhone [MASK] to begin production in July", "type": "NAME"}
+    example_record: ClassVar = {"text": "iPhone [MASK] to begin production in July", "type": OTHER}
     one_example_an_epoch = True
 
     @functools.cached_property
     def types(self) -> tuple[str, ...]:
-        return scheme_types(self.settings.scheme)
+        return tagger_types(self.tagger, self.settings.scheme)
 
     @functools.cached_property
     def space(self) -> NumberSpace:
@@ -86,7 +86,8 @@ class Fitb(Task[Any, FitbSettings]):
         return dict.fromkeys(by_number, self.space.classes) | dict.fromkeys(by_type, self.types)
 
     def parse(self, row: Row) -> Blanked:
-        return parse_query(row, takes_type=self.settings.mode == "type_given")
+        takes_type = self.settings.mode == "type_given"
+        return parse_query(row, tagger_types(self.tagger, "full") if takes_type else ())
 
     def prepare(self, records: list[Any]) -> list[Blanked]:
         numerals = self.tagger([title.text for title in records])
@@ -141,7 +142,7 @@ class Fitb(Task[Any, FitbSettings]):
         self, record: Blanked, blank: Blank, before: list[int], after: list[int], training: bool
     ) -> Example:
         is_told = self.settings.mode == "type_given"
-        kind = self.types.index(fold(blank.type or OTHER, self.settings.scheme))
+        kind = self.types.index(fold_into(blank.type or OTHER, self.types))
         features: dict[str, Any] = {"type": [kind if is_told or training else 0]}
         if self.space.is_open:
             features["related"] = [self._related(record, blank)]
@@ -197,7 +198,7 @@ class Fitb(Task[Any, FitbSettings]):
         return decoding.describe(record, beliefs, self.space, top_k)
 
     def score(self, records: Sequence[Blanked], predictions: Sequence[Prediction]) -> Metrics:
-        metrics = decoding.score(records, predictions, self.space, self.settings.scheme)
+        metrics = decoding.score(records, predictions, self.space, self.types)
         if self.settings.mode == "type_given":  # an altered number might not keep its type
             del metrics["surprise_auc"]
         return {"mode": self.settings.mode, **metrics}

@@ -11,7 +11,7 @@ _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 @dataclasses.dataclass(frozen=True)
 class JemSettings:
     entities: bool = True  # False is the paper's baseline
-    scheme: Literal["paper", "full"] = "paper"
+    scheme: Literal["paper", "full"] = "paper"  # unless the tagger has labels of its own
     context: Literal["paragraph", "sentence"] = "paragraph"
     answers: Literal["auto", "numeral", "span"] = "auto"  # training settles "auto"
     read: Literal["all", "numeral_sentences"] = "all"  # of the context

@@ -18,7 +18,7 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.numerals.scanner import find_numerals
-from numeracy_jax.numerals.types import OTHER, fold, scheme_types
+from numeracy_jax.numerals.types import OTHER, fold_into, tagger_types
 from numeracy_jax.tasks.jem.clues import CLASSES, Clues
 from numeracy_jax.tasks.jem.decoding import abstention, best_answers, no_answer_probability
 from numeracy_jax.tasks.jem.expected_type import log_odds, wording
@@ -72,7 +72,7 @@ class Jem(Task[Question, JemSettings]):
 
     @functools.cached_property
     def types(self) -> tuple[str, ...]:
-        return scheme_types(self.settings.scheme)
+        return tagger_types(self.tagger, self.settings.scheme)
 
     @functools.cached_property
     def model(self) -> SpanFinder:
@@ -186,7 +186,7 @@ class Jem(Task[Question, JemSettings]):
             if with_symbols:  # an answer starts at the $ of $5, and ends at the % of 5%
                 start -= start > 0 and unicodedata.category(text[start - 1]) == "Sc"
                 end += text.startswith("%", end)
-            kind = fold(numeral.type or OTHER, self.settings.scheme)
+            kind = fold_into(numeral.type or OTHER, self.types)
             entities[pieces.covering(start, end)] = self.types.index(kind)
         return entities
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.numerals.numeral import Numeral
@@ -40,8 +40,21 @@ def tag(texts: Any, scheme: str = "full") -> Any:
     return for_each_text(texts, lambda listed: tag_texts(listed, scheme))
 
 
-def load(path: str | os.PathLike[str], precision: str = "auto") -> "Predictor":
-    """The trained model in a workdir or an export."""
+def load(
+    path: str | os.PathLike[str],
+    precision: str = "auto",
+    *,
+    answers: Literal["numeral", "span"] | None = None,
+    no_answer_threshold: float | None = None,
+) -> "Predictor":
+    """The model in a workdir or an export, or a Hugging Face reader or token classifier.
+
+    Args:
+        path: a folder, or a hub model's OWNER/NAME.
+        precision: of matrix products: "auto", "bfloat16" or "float32".
+        answers: whether a reader gives one numeral, or any span.
+        no_answer_threshold: a reader gives no answer above this probability; at 1 it always does.
+    """
     from numeracy_jax.inference.loading import load_predictor
 
-    return load_predictor(path, precision)
+    return load_predictor(path, precision, answers, no_answer_threshold)

@@ -5,7 +5,7 @@
   numeracy train --config=configs/jem.py[:preset] [--config.key=value ...] [--workdir=DIR]
   numeracy sweep --config=... --vary=...    many runs, side by side
   numeracy plan --config=...                a run's batches and memory, without training
-  numeracy predict --model=DIR [FILE ...]   run a trained model on new records
+  numeracy predict --model=DIR [FILE ...]   run a trained or a hub model on new records
   numeracy evaluate [--model=DIR] FILE      score a model on labelled data
   numeracy export WORKDIR OUT               write a self-contained model folder
   numeracy build-cloze FILE                 make NQuAD-style questions from news

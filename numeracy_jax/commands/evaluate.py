@@ -1,4 +1,4 @@
-"""numeracy evaluate [--model=DIR] FILE
+"""numeracy evaluate [--model=MODEL] FILE
 
 Prints a model's metrics on a labelled file or folder. Without a model, the bundled tagger's.
 """
@@ -21,15 +21,16 @@ from numeracy_jax.numerals.numeral import Numeral
 
 def run(arguments: list[str]) -> None:
     options = Options(__doc__)
-    options.add(flags.DEFINE_string, "model", None, "A workdir or an export.")
+    options.add_model()
     options.add(flags.DEFINE_string, "split", None, "Only this split: train, validation or test.")
     options.add_input()
     options.add_output()
-    options.add_precision()
     options.add_hosts()
     paths = options.parse(arguments)
     if len(paths) != 1:
         raise NumeracyError("evaluate takes one labelled file or folder")
+    if not options.model and (options.answers or options.no_answer_threshold is not None):
+        raise NumeracyError("--answers and --no_answer_threshold need a reader as --model")
 
     from numeracy_jax.parallel import hosts
     from numeracy_jax.training import runtime
@@ -46,11 +47,10 @@ def run(arguments: list[str]) -> None:
 
 
 def _score_model(options: Options, path: str) -> dict[str, Any]:
-    from numeracy_jax.inference.loading import load_predictor
     from numeracy_jax.parallel import hosts
 
     with hosts.failing_together():
-        model = load_predictor(options.model, options.precision)
+        model = options.load_model()
     return model.evaluate(path, options.split, options.encoding, options.input_format)
 
 

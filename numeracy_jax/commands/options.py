@@ -1,7 +1,7 @@
 """The flags that several commands share."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -9,6 +9,9 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.output import output_formats
 from numeracy_jax.formats.readers.table import READERS
 from numeracy_jax.formats.writers.result import Spans
+
+if TYPE_CHECKING:
+    from numeracy_jax.inference.predictor import Predictor
 
 
 class Options:
@@ -41,6 +44,19 @@ class Options:
     def add_precision(self) -> None:
         choices = ["auto", "bfloat16", "float32"]
         self.add(flags.DEFINE_enum, "precision", "auto", choices, "Of a model's matrix products.")
+
+    def add_model(self) -> None:
+        """The flags that `load_model` reads."""
+        self.add(flags.DEFINE_string, "model", None, "A workdir, an export or a hub model.")
+        self.add(flags.DEFINE_enum, "answers", None, ["numeral", "span"], "What a reader may give.")
+        meaning = "A reader gives no answer above this probability: 0.5 by default, and 1 never."
+        self.add(flags.DEFINE_float, "no_answer_threshold", None, meaning, 0, 1)
+        self.add_precision()
+
+    def load_model(self) -> "Predictor":
+        from numeracy_jax.inference.loading import load_predictor
+
+        return load_predictor(self.model, self.precision, self.answers, self.no_answer_threshold)
 
     def add_hosts(self) -> None:
         self.add(flags.DEFINE_bool, "distributed", False, "Join the TPU pod or Slurm job.")

@@ -1,4 +1,4 @@
-"""numeracy predict --model=DIR [FILE ...]
+"""numeracy predict --model=MODEL [FILE ...]
 
 Writes each record: its own fields, and then the model's prediction.
 """
@@ -19,21 +19,19 @@ _CHUNK = 2048  # records
 
 def run(arguments: list[str]) -> None:
     options = Options(__doc__)
-    options.add(flags.DEFINE_string, "model", None, "A workdir or an export.")
+    options.add_model()
     options.add(flags.DEFINE_integer, "top_k", None, "Rank this many answers.", lower_bound=1)
     options.add_input()
     options.add_output()
-    options.add_precision()
     paths = options.parse(arguments) or ["-"]
     if not options.model:
-        raise NumeracyError("predict needs --model, a workdir or an export")
+        raise NumeracyError("predict needs --model, a workdir, an export or a hub model")
     output = choose_output(options.output, paths + model_files(options.model), options.format)
 
-    from numeracy_jax.inference.loading import load_predictor
     from numeracy_jax.training import runtime
 
     runtime.keep_freed_memory()
-    predictor = load_predictor(options.model, options.precision)
+    predictor = options.load_model()
     task = predictor.task
 
     def results() -> Iterator[list[Result]]:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from flax import traverse_util
 
+from numeracy_jax.data.tagged_tokens import label_of
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.inference import saved_model
 from numeracy_jax.models.batch import Params
-from numeracy_jax.numerals.types import OTHER
 from numeracy_jax.pretrained import hub, weights
 from numeracy_jax.pretrained.backbone import Backbone, load_pretrained
 from numeracy_jax.pretrained.families import FAMILIES
@@ -116,10 +116,13 @@ def _outside_encoder(tensors: weights.Tensors, family: str) -> weights.Tensors:
 
 
 def _stock_labels(described: dict[str, Any]) -> list[str]:
-    """A numeral is read at its first token, so B-YEAR stands for YEAR."""
-    by_index = sorted((described.get("id2label") or {}).items(), key=lambda item: int(item[0]))
-    labels = [label.removeprefix("B-") for _, label in by_index]
-    return [OTHER if label == "O" else label for label in labels]
+    named = described.get("id2label") or {}
+    tags = [named.get(str(row), "") for row in range(len(named))]
+    # A numeral is read at its first token, so B-YEAR stands for YEAR, and I-YEAR only without it.
+    begun = {label_of(tag) for tag in tags if tag.startswith("B-")}
+    return [
+        label_of(tag) if tag.startswith("B-") or label_of(tag) not in begun else tag for tag in tags
+    ]
 
 
 def _is_in_head(path: _Path) -> bool:

@@ -1,13 +1,17 @@
 """Opens a predictor or a tagger. Each may hold the other, so one module opens both."""
 
+import dataclasses
 import functools
 import hashlib
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.places import find_place, is_remote
+from numeracy_jax.formats.row import plain_value
 from numeracy_jax.inference.damage import damage_reported
 from numeracy_jax.numerals.numeral import Numeral, Tagger
 from numeracy_jax.numerals.types import ALL_TYPES, OwnTagger, fold
@@ -22,48 +26,81 @@ if TYPE_CHECKING:
     from numeracy_jax.inference.predictor import Loaded, Predictor
 
 
-def load_predictor(path: str | os.PathLike[str], precision: str = "auto") -> "Predictor":
-    """The trained model in a workdir or an export."""
+@dataclasses.dataclass(frozen=True)
+class _Choices:
+    """What a user may choose when loading a model."""
+
+    precision: str
+    answers: Literal["numeral", "span"] | None
+    no_answer_threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+
+
+def load_predictor(
+    path: str | os.PathLike[str],
+    precision: str = "auto",
+    answers: str | None = None,
+    no_answer_threshold: float | None = None,
+) -> "Predictor":
+    """The model in a workdir or an export, or a stock one from a folder or the hub."""
     # These are slow to import, and the bundled tagger has no use for them.
-    from numeracy_jax.inference import saved_model
     from numeracy_jax.inference.predictor import Predictor
 
-    folder = saved_model.find_model(os.fspath(path))
+    threshold = plain_value(no_answer_threshold)
+    given = {"precision": precision, "answers": answers, "no_answer_threshold": threshold}
+    try:
+        choices = msgspec.convert(given, _Choices)
+    except msgspec.ValidationError as error:
+        raise NumeracyError(f"bad option: {str(error).replace('$.', '')}") from error
+    name = os.fspath(path)
+    folder = _locate(name)
     place = str(folder) if is_remote(folder) else os.path.abspath(folder)
-    reload = functools.partial(_reload, place, precision, _stamp(folder))
+    reload = functools.partial(_reload, place, choices, _stamp(folder))
     if is_after_fork():  # perhaps in a pool's initializer, where an error is retried for ever
         return Predictor(folder, reload, None)
-    return Predictor(folder, reload, _load(folder, precision))
+    return Predictor(folder, reload, _load(folder, name, choices))
 
 
-def _load(folder: "epath.Path", precision: str) -> "Loaded":
-    from numeracy_jax.inference import saved_model
+def _locate(name: str) -> "epath.Path":
+    from numeracy_jax.inference import saved_model, stock_model
+    from numeracy_jax.pretrained import hub
+
+    return hub.locate(name) if stock_model.is_stock(name) else saved_model.find_model(name)
+
+
+def _load(folder: "epath.Path", name: str, choices: _Choices) -> "Loaded":
+    from numeracy_jax.inference import saved_model, stock_model
     from numeracy_jax.inference.predictor import Loaded
 
     refuse_after_fork()
-    dtype = runtime.compute_dtype(precision)
-    has_own_tagger = saved_model.read_manifest(folder).has_own_tagger
-    tagger_path = str(folder / saved_model.TAGGER) if has_own_tagger else ""
-    tagger = load_tagger(tagger_path, precision, accelerated=True)
-    return Loaded(*saved_model.read_model(folder, tagger, dtype))
+    dtype = runtime.compute_dtype(choices.precision)
+    manifest = saved_model.read_manifest(folder) if saved_model.is_saved(str(folder)) else None
+    tagger_path = str(folder / saved_model.TAGGER) if manifest and manifest.has_own_tagger else ""
+    tagger = load_tagger(tagger_path, choices.precision, accelerated=True)
+    if manifest:
+        task, params = saved_model.read_model(folder, tagger, dtype)
+    else:
+        task, params = stock_model.read_stock_model(folder, name, tagger, dtype)
+    if choices.answers or choices.no_answer_threshold is not None:
+        task = task.with_decoding(choices.answers, choices.no_answer_threshold)
+    return Loaded(task, params, bool(manifest and manifest.has_official_split))
 
 
 @functools.lru_cache(maxsize=4)  # a pool sends its worker a new copy with each task
-def _reload(path: str, precision: str, stamp: str) -> "Loaded":
-    from numeracy_jax.inference import saved_model
-
-    folder = saved_model.find_model(path)
+def _reload(path: str, choices: _Choices, stamp: str) -> "Loaded":
+    folder = _locate(path)
     if _stamp(folder) != stamp:
         raise NumeracyError(f"{path} holds another model than the one that was pickled")
-    return _load(folder, precision)
+    return _load(folder, path, choices)
 
 
 def _stamp(folder: "epath.Path") -> str:
-    """Tells trained models apart, since the manifest holds the run's results."""
+    """Tells models apart: ours by the manifest, which holds the run's results, others by date."""
     from numeracy_jax.inference import saved_model
 
     with damage_reported(folder):
-        return hashlib.sha256((folder / saved_model.MANIFEST).read_bytes()).hexdigest()
+        if (folder / saved_model.MANIFEST).exists():
+            return hashlib.sha256((folder / saved_model.MANIFEST).read_bytes()).hexdigest()
+        return str([file.stat().mtime for file in sorted(folder.glob("*.safetensors"))])
 
 
 def load_tagger(

@@ -5,7 +5,7 @@ from numeracy_jax.formats.places import find_place
 _FOLDERS = ("", "tagger/", "model/", "model/tagger/")  # in an export, and in a workdir
 _NAMES = (
     *("*.safetensors", "config.json", "tokenizer*.json", "numeracy.json", "tagger.json"),
-    *("run.json", "results.json"),
+    *("run.json", "results.json", "vocab.*", "merges.txt"),
 )
 
 

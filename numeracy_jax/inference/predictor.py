@@ -26,8 +26,9 @@ _CHUNK = 2048
 class Loaded:
     """A model's weights, on this process's devices."""
 
-    def __init__(self, task: Task[Any, Any], params: Params):
+    def __init__(self, task: Task[Any, Any], params: Params, official_split: bool):
         self.task, self.params, self.runner = task, params, Runner(task)
+        self.official_split = official_split  # of the run that trained it
         self.replicated = self.runner.replicate(params)
 
 
@@ -114,8 +115,11 @@ class Predictor:
         """The task's metrics on a labelled file or folder, or on its records in one split."""
         if not isinstance(path, str | os.PathLike):
             raise NumeracyError(f"evaluate takes a file or a folder, not a {type(path).__name__}")
+        # Any other split of the run's own data would hold records that it was trained on.
+        is_official = self._loaded.official_split and split is not None
         with hosts.failing_together():
-            records = self.task.corpus.records(os.fspath(path), split, encoding, format)
+            corpus = self.task.corpus
+            records = corpus.records(os.fspath(path), split, encoding, format, is_official)
         return self.runner.evaluate(self.params, self.task.prepare(records))
 
     def encode(self, record: Given) -> dict[str, np.ndarray]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import jax
 import msgspec
-import numpy as np
 from etils import epath
 from flax import traverse_util
 
@@ -15,11 +14,10 @@ from numeracy_jax.errors import NumeracyError, require_format
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference.damage import damage_reported
-from numeracy_jax.models.batch import Params, Tokens
-from numeracy_jax.models.encoder import Encoder
+from numeracy_jax.models.batch import Params
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.pretrained import weights
-from numeracy_jax.pretrained.backbone import Backbone
+from numeracy_jax.pretrained.backbone import Backbone, encoder_params
 from numeracy_jax.pretrained.families import FAMILIES, read_architecture
 from numeracy_jax.pretrained.tokenizer import Tokenizer
 from numeracy_jax.tasks.task import Task, find_task
@@ -42,6 +40,10 @@ class Manifest:
     @property
     def has_own_tagger(self) -> bool:
         return bool(self.results["config"]["tagger"])
+
+    @property
+    def has_official_split(self) -> bool:
+        return self.results["config"].get("data", {}).get("official_split", False)
 
 
 def is_saved(path: str) -> bool:
@@ -119,9 +121,7 @@ def read_encoder(folder: epath.Path, **options: Any) -> tuple[Backbone, Params]:
     depth = {key: layers for key in ("num_hidden_layers", "n_layers") if key in backbone.described}
     config = dataclasses.replace(backbone.config, layers=layers)
     backbone = Backbone(backbone.described | depth, config, backbone.tokenizer)
-    tokens = Tokens(*np.zeros((5, 1, 1), np.int32))
-    shapes = {"encoder": jax.eval_shape(Encoder(config).init, jax.random.key(0), tokens)["params"]}
-    return backbone, weights.from_tensors(tensors, shapes, family, str(folder))["encoder"]
+    return backbone, encoder_params(backbone, tensors, str(folder))
 
 
 def _read_backbone(folder: epath.Path, family: str, **options: Any) -> Backbone:

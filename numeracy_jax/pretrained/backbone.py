@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from etils import epath
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.json_file import read_json
@@ -45,17 +46,23 @@ def empty_backbone(**overrides: Any) -> Backbone:
 def load_pretrained(encoder: str, **overrides: Any) -> tuple[Backbone, Params]:
     """Loads a hub name or a folder. `overrides` are fields of the EncoderConfig."""
     folder = hub.locate(encoder)
+    backbone = read_backbone(folder, encoder, **overrides)
+    return backbone, encoder_params(backbone, weights.read_tensors(folder), encoder)
+
+
+def read_backbone(folder: epath.Path, source: str, **overrides: Any) -> Backbone:
     described = read_json(folder / "config.json")
-    config = read_architecture(described, encoder)
-    tokens = Tokens(*np.zeros((5, 1, 1), np.int32))
-    shapes = {"encoder": jax.eval_shape(Encoder(config).init, jax.random.key(0), tokens)["params"]}
-    tensors = weights.read_tensors(folder)
-    params = weights.from_tensors(tensors, shapes, described["model_type"], encoder)
+    config = read_architecture(described, source)
     tokenizer = Tokenizer.from_pretrained(folder)
     if tokenizer.size > config.vocab_size:  # JAX would clamp the ids without a word
         raise NumeracyError(
-            f"{encoder}: its tokenizer has {tokenizer.size} tokens, and its weights only"
+            f"{source}: its tokenizer has {tokenizer.size} tokens, and its weights only"
             f" {config.vocab_size}"
         )
-    config = dataclasses.replace(config, **overrides)
-    return Backbone(described, config, tokenizer), params["encoder"]
+    return Backbone(described, dataclasses.replace(config, **overrides), tokenizer)
+
+
+def encoder_params(backbone: Backbone, tensors: weights.Tensors, source: str) -> Params:
+    tokens = Tokens(*np.zeros((5, 1, 1), np.int32))
+    shapes = jax.eval_shape(Encoder(backbone.config).init, jax.random.key(0), tokens)["params"]
+    return weights.from_tensors(tensors, {"encoder": shapes}, backbone.family, source)["encoder"]

@@ -145,6 +145,12 @@ class Task(abc.ABC, Generic[Record, Settings]):
         """What a layer's outputs or a table's rows stand for, for `init_from` to match them by."""
         return {}
 
+    def with_decoding(self, answers: str | None, no_answer_threshold: float | None) -> Self:
+        """The task with the user's choice of answers, made when a model is loaded."""
+        raise NumeracyError(
+            f"answers and no_answer_threshold are for question answering, not for {self.name}"
+        )
+
     def as_transformers(self) -> tuple[str, dict[str, Any]] | None:
         """The transformers head that this model is, if any, and its entries for config.json."""
         return None

@@ -26,7 +26,8 @@ def export(source: str, out: str, with_program: bool = False) -> None:
     """`source` is a workdir, or another export."""
     target = find_place(out)
     _require_free(target)
-    predictor = load_predictor(source, "float32")  # so that a damaged model is never passed on
+    folder = saved_model.find_model(source)  # a stock model needs no export
+    predictor = load_predictor(folder, "float32")  # so that a damaged model is never passed on
     try:
         with _filled(target) if is_remote(out) or target.exists() else _renamed(target) as draft:
             copy_model(predictor.folder, draft)

@@ -36,17 +36,17 @@ def best_answers(
         if _skips_words(passage, first, last):
             continue
         start, end = _characters(passage, first, last)
-        answer = _describe(passage, start, end, math.exp(log_probability))
+        answer = describe(passage, start, end, math.exp(log_probability))
         fits = bool(_WORD_CHARACTER.search(answer["answer"]))
         if one_numeral:
-            fits = len(_touched(passage, answer["start"], answer["end"])) == 1
+            fits = len(touched(passage, answer["start"], answer["end"])) == 1
         if fits and all(_are_distinct(answer, earlier) for earlier in answers):
             answers.append(answer)
             if len(answers) == count:
                 break
     if one_numeral and not answers:
         return best_answers(passage, windows, count)
-    return answers or [_describe(passage, 0, 0, 0.0)]
+    return answers or [describe(passage, 0, 0, 0.0)]
 
 
 def no_answer_probability(null_log_probability: float, best_probability: float) -> float:
@@ -69,7 +69,7 @@ def _pooled(
     starts, ends, pieces = starts.copy(), ends.copy(), passage.pieces
     if not seen:
         return seen, starts, ends
-    for numeral in _touched(passage, pieces.starts[seen[0]], pieces.ends[seen[-1]]):
+    for numeral in touched(passage, pieces.starts[seen[0]], pieces.ends[seen[-1]]):
         covered = pieces.covering(numeral.start, numeral.end)
         inside = slice(max(covered.start - seen.start, 0), covered.stop - seen.start)
         for scores in (starts[inside], ends[inside][::-1]):
@@ -101,8 +101,8 @@ def _characters(passage: Passage, first: int, last: int) -> tuple[int, int]:
     """An outer token grows to hold its numeral whole, and loses any word that is glued to it."""
     text, pieces, _ = passage
     start, end = int(pieces.starts[first]), int(pieces.ends[last])
-    opening = _touched(passage, start, pieces.ends[first])
-    closing = _touched(passage, pieces.starts[last], end)
+    opening = touched(passage, start, pieces.ends[first])
+    closing = touched(passage, pieces.starts[last], end)
     while end < len(text) and unicodedata.combining(text[end]):  # a tokenizer drops the last accent
         end += 1
     if opening:
@@ -114,19 +114,19 @@ def _characters(passage: Passage, first: int, last: int) -> tuple[int, int]:
     return start, end
 
 
-def _touched(passage: Passage, start: int, end: int) -> list[Numeral]:
+def touched(passage: Passage, start: int, end: int) -> list[Numeral]:
     first = bisect.bisect_right(passage.numerals, start, key=lambda numeral: numeral.end)
     last = bisect.bisect_left(passage.numerals, end, key=lambda numeral: numeral.start)
     return passage.numerals[first:last]
 
 
-def _describe(passage: Passage, start: int, end: int, score: float) -> dict[str, Any]:
-    touched = _touched(passage, start, end)
+def describe(passage: Passage, start: int, end: int, score: float) -> dict[str, Any]:
+    held = touched(passage, start, end)
     text = passage.text[start:end]
     start += len(text) - len(text.lstrip())  # SentencePiece counts the space before a word
     text = _STOP_AFTER_NUMBER.sub("", text.strip())
     # An answer with several numerals, such as a date, has no one value.
-    only = touched[0] if len(touched) == 1 else None
+    only = held[0] if len(held) == 1 else None
     parsed = {name: getattr(only, name, None) for name in _PARSED}
     located = {"answer": text, "start": start, "end": start + len(text)}
     return located | parsed | {"score": score}

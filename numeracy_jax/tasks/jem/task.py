@@ -20,7 +20,12 @@ from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER, fold_into, tagger_types
 from numeracy_jax.tasks.jem.clues import CLASSES, Clues
-from numeracy_jax.tasks.jem.decoding import abstention, best_answers, no_answer_probability
+from numeracy_jax.tasks.jem.decoding import (
+    ScoredWindow,
+    abstention,
+    best_answers,
+    no_answer_probability,
+)
 from numeracy_jax.tasks.jem.expected_type import log_odds, wording
 from numeracy_jax.tasks.jem.head import SpanFinder
 from numeracy_jax.tasks.jem.metrics import first_new_number, score_abstention, score_answers
@@ -245,8 +250,7 @@ class Jem(Task[Question, JemSettings]):
             (example.note.seen, output["start"][1:], output["end"][1:])
             for example, output in zip(examples, outputs, strict=True)
         ]
-        one_numeral = self.settings.answers == "numeral"
-        best, *others = best_answers(examples[0].note.passage, scored, top_k or 1, one_numeral)
+        best, *others = self.ranked_answers(examples[0].note.passage, scored, top_k or 1)
         null = min(float(output["start"][0] + output["end"][0]) for output in outputs)
         no_answer = no_answer_probability(null, best["score"])
         if self.settings.no_answer and no_answer > self.settings.no_answer_threshold:
@@ -254,6 +258,19 @@ class Jem(Task[Question, JemSettings]):
         best, *others = [each | {"score": round(each["score"], 4)} for each in (best, *others)]
         best["no_answer"] = round(no_answer, 6)
         return best | ({"alternatives": others} if top_k else {})
+
+    def ranked_answers(
+        self, passage: Passage, windows: Sequence[ScoredWindow], count: int
+    ) -> list[dict[str, Any]]:
+        return best_answers(passage, windows, count, self.settings.answers == "numeral")
+
+    def with_decoding(self, answers: str | None, no_answer_threshold: float | None) -> Self:
+        task = self.with_settings(answers=answers or self.settings.answers)
+        if no_answer_threshold is None:
+            return task
+        if no_answer_threshold < 1 and not self.settings.no_answer:
+            _log.warning("This model saw no unanswerable questions, so it abstains poorly.")
+        return task.with_settings(no_answer=True, no_answer_threshold=no_answer_threshold)
 
     def score(self, records: Sequence[Question], predictions: Sequence[Prediction]) -> Metrics:
         rule = score_answers(records, [first_new_number(record) for record in records])

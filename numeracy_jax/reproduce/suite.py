@@ -25,6 +25,8 @@ class _Row(NamedTuple):
 
 _PLAIN, _JEM = {"model.entities": False}, {"model.entities": True}
 _OFFICIAL = {"data.official_split": True}
+_FINNUM = {"model.scheme": "own", "model.unlabelled": "ignore", **_OFFICIAL}
+_SUBTYPES = {"model.label_field": "subtype"}
 _250, _1000 = {"data.train_limit": 250}, {"data.train_limit": 1000}
 # It learns only a temperature, which changes no choice.
 _SIMILARITY = {"model.kind": "similarity", "train.max_steps": 1}
@@ -51,6 +53,9 @@ _ON_ANY_DATA = (
     _Row("jem_best",             "best",     None,             {}),
 )
 _ON_REAL_DATA = (
+    # Types that people labelled.
+    _Row("nuer_finnum",          "small", None, _FINNUM, "finnum"),
+    _Row("nuer_finnum_subtypes", "small", None, _FINNUM | _SUBTYPES, "finnum"),
     # The learning curve. Each seed draws its own questions.
     _Row("jem_baseline_250",  "small", None, _PLAIN | _250),
     _Row("jem_250",           "small", None, _JEM | _250),

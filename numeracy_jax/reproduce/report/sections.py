@@ -84,8 +84,8 @@ def _nuer(findings: Findings) -> Iterator[Block]:
     metrics = [f"test.by_type.{kind}.{name}" for kind in TYPES[:2] for name in measures.values()]
     few_shot = [Line("Few-shot", "nuer_few_shot", metrics), Line("Full", "", metrics, "nuer_full")]
     finnum = [
-        Line("Seven types", "nuer_finnum", ["test.accuracy"]),
-        Line("17 subtypes", "nuer_finnum_subtypes", ["test.accuracy"]),
+        Line("Seven types", "nuer_finnum", ["test.accuracy", "test.macro_f1"]),
+        Line("17 subtypes", "nuer_finnum_subtypes", ["test.accuracy", "test.macro_f1"]),
     ]
     yield from _explained(
         findings,
@@ -95,7 +95,7 @@ def _nuer(findings: Findings) -> Iterator[Block]:
         " samples. FinNum (Chen et al., NTCIR-14) was labelled by people; its dev set is our test.",
         tables.scores(findings, "Table 2: F1", TYPE_COLUMNS, full),
         tables.scores(findings, "Table 3", columns, few_shot),
-        tables.scores(findings, "FinNum", ["Accuracy"], finnum),
+        tables.scores(findings, "FinNum", ["Accuracy", "Macro F1"], finnum),
     )
 
 

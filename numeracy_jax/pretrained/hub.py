@@ -3,11 +3,15 @@
 import contextlib
 import os
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from etils import epath
 
 from numeracy_jax.errors import NumeracyError, reason
+from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.formats.places import find_place
+from numeracy_jax.pretrained.families import read_architecture
 
 TOKENIZER_FILES = [
     "config.json",
@@ -21,6 +25,17 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?(@[\w./-]+)?")  # perhaps with a re
 _FILES = ["model.safetensors", "model-*.safetensors", *TOKENIZER_FILES]
 # Without its tokenizer_config.json a cased model would load, and lower-case its input.
 _ESSENTIAL = ("config.json", "tokenizer_config.json", "model*.safetensors")
+
+
+class _NotServedError(NumeracyError):
+    pass
+
+
+def describe(encoder: str) -> dict[str, Any]:
+    """A model's config.json, which costs no download of its weights."""
+    if not is_on_hub(encoder) or _cached(encoder):
+        return read_json(locate(encoder) / "config.json")
+    return _download_config(encoder)
 
 
 def locate(encoder: str) -> epath.Path:
@@ -62,31 +77,52 @@ def public_name(model: str) -> str:
 def _download(encoder: str) -> epath.Path:
     import huggingface_hub  # slow to import, and of no use for a folder
 
-    name, _, wanted = encoder.partition("@")
-    cached = _cached(name, wanted or None)
+    cached = _cached(encoder)
     if cached and all((cached / file).exists() for file in ("model.safetensors", "tokenizer.json")):
         return cached  # surely whole, so a run starts at once and offline
     try:
-        # snapshot_download would wait for ever on a hub that doesn't answer.
-        patience = huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
-        huggingface_hub.HfApi().model_info(name, revision=wanted or None, timeout=patience)
-        folder = huggingface_hub.snapshot_download(
-            name, revision=wanted or None, allow_patterns=_FILES
-        )
+        read_architecture(_download_config(encoder), encoder)  # refuses it before the long wait
+        with _asking_for(encoder) as (name, wanted):
+            folder = huggingface_hub.snapshot_download(name, revision=wanted, allow_patterns=_FILES)
         return epath.Path(folder)
-    except Exception as error:  # the HTTP client's errors have no base in common with the hub's
+    except _NotServedError:
         if cached:
             return cached  # if it lacks a shard or its vocabulary, loading it will say so
-        raise NumeracyError(
+        raise
+
+
+def _download_config(encoder: str) -> dict[str, Any]:
+    import huggingface_hub
+
+    with _asking_for(encoder) as (name, wanted):
+        # A download would wait for ever on a hub that doesn't answer.
+        patience = huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
+        huggingface_hub.HfApi().model_info(name, revision=wanted, timeout=patience)
+        file = huggingface_hub.hf_hub_download(name, "config.json", revision=wanted)
+    return read_json(epath.Path(file))
+
+
+@contextlib.contextmanager
+def _asking_for(encoder: str) -> Iterator[tuple[str, str | None]]:
+    try:
+        yield _name_and_revision(encoder)
+    except Exception as error:  # the HTTP client's errors have no base in common with the hub's
+        raise _NotServedError(
             f"encoder {encoder!r} is not a model folder, and the Hugging Face hub can't be reached"
             f" or doesn't serve it ({type(error).__name__}: {reason(error)})"
         ) from error
 
 
-def _cached(name: str, wanted: str | None) -> epath.Path | None:
+def _name_and_revision(encoder: str) -> tuple[str, str | None]:
+    name, _, wanted = encoder.partition("@")
+    return name, wanted or None
+
+
+def _cached(encoder: str) -> epath.Path | None:
     """The model's folder in the hub's cache, unless a download left it plainly incomplete."""
     import huggingface_hub
 
+    name, wanted = _name_and_revision(encoder)
     with contextlib.suppress(ValueError):  # not a valid name, which the hub will explain
         file = huggingface_hub.try_to_load_from_cache(name, "config.json", revision=wanted)
         if isinstance(file, str):

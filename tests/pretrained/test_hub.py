@@ -1,5 +1,6 @@
 """The hub is a closed port, a silent one or a stand-in, and its cache is a temporary folder."""
 
+import json
 import shutil
 import socket
 
@@ -9,6 +10,7 @@ from huggingface_hub import constants
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.pretrained import hub
+from tests.pretrained.families import CONFIGS
 
 FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
 
@@ -29,8 +31,18 @@ def snapshot(tmp_path, monkeypatch, closed_port):
 
 
 @pytest.fixture
-def downloads(snapshot, monkeypatch):
+def served():
+    """The config.json that the stand-in serves."""
+    return dict(CONFIGS["bert"])
+
+
+@pytest.fixture
+def downloads(snapshot, served, monkeypatch):
     names = []
+
+    def download_one(name, file, revision):
+        (snapshot / file).write_text(json.dumps(served))
+        return str(snapshot / file)
 
     def download(name, revision, allow_patterns):
         names.append(name)
@@ -40,7 +52,17 @@ def downloads(snapshot, monkeypatch):
 
     monkeypatch.setattr(huggingface_hub.HfApi, "model_info", lambda *_, **__: None)
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download_one)
     return names
+
+
+@pytest.mark.parametrize("change", [{"model_type": "gpt2"}, {"hidden_act": "relu"}])
+def test_an_unsupported_model_is_refused_before_its_weights_download(served, downloads, change):
+    served.update(change)
+    assert hub.describe("owner/other") == served
+    with pytest.raises(NumeracyError, match=r"^owner/other: unsupported"):
+        hub.locate("owner/other")
+    assert not downloads
 
 
 def test_a_whole_cached_model_needs_no_hub(snapshot, downloads):

@@ -107,7 +107,7 @@ def _read_head(name: str, task: Task[Any, Any]) -> _Head:
 
 def _outside_encoder(tensors: weights.Tensors, family: str) -> weights.Tensors:
     names = FAMILIES[family]
-    inside = (f"{names.prefix}.", "embeddings.", "pooler.", f"{names.layer_stack}.")
+    inside = (f"{names.prefix}.", "embeddings.", "pooler.", "final_norm.", f"{names.layer_stack}.")
     return {
         name: tensor
         for name, tensor in tensors.items()

@@ -1,4 +1,4 @@
-"""One transformer encoder for BERT, RoBERTa, XLM-R, DistilBERT and MiniLM, on packed rows."""
+"""One transformer encoder on packed rows, with BERT's layers or with ModernBERT's."""
 
 import dataclasses
 
@@ -12,7 +12,8 @@ from numeracy_jax.models import fusion
 from numeracy_jax.models.attention import Mask, attention
 from numeracy_jax.models.batch import Params, Tokens
 from numeracy_jax.models.layers import Affine, Dense, bert_init, dropout, gather, gelu
-from numeracy_jax.models.matmul import Backend
+from numeracy_jax.models.matmul import Backend, matmul
+from numeracy_jax.models.rotary import Rotary
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,11 +23,12 @@ class EncoderConfig:
     layers: int
     heads: int
     feed_forward_width: int
-    positions: int  # rows of the position table
+    positions: int  # rows of the position table, or the most that rotary layers were trained on
     first_position: int = 0  # RoBERTa starts counting after its padding id
     sides: int = 2  # rows of the token type table; DistilBERT has none
     entities: int = 0  # rows of the entity table; none in a stock model
     norm_epsilon: float = 1e-12
+    rotary: tuple[Rotary, ...] = ()  # one for each layer of a ModernBERT; none in a BERT
     dropout: float = 0.1
     attention_dropout: float = 0.0
     dtype: str = "float32"  # of the operands of matrix products
@@ -36,6 +38,11 @@ class EncoderConfig:
     def activation_dtype(self) -> str:
         """Of what is stored between kernels. Norms, softmax and sums are always in float32."""
         return "float32" if self.backend == "cpu" else self.dtype
+
+    @property
+    def is_modern(self) -> bool:
+        """ModernBERT has rotary positions, no biases, and a norm before each block."""
+        return bool(self.rotary)
 
     @property
     def max_length(self) -> int:
@@ -51,7 +58,9 @@ class Norm(nn.Module):
     def __call__(self, x: Float[Array, "*batch width"]) -> Float[Array, "*batch width"]:
         config = self.config
         scale = self.param("scale", nn.initializers.ones, (config.width,))
-        bias = self.param("bias", nn.initializers.zeros, (config.width,))
+        bias = jnp.zeros(config.width)
+        if not config.is_modern:
+            bias = self.param("bias", nn.initializers.zeros, (config.width,))
         if config.backend == "cpu":
             return jax.nn.standardize(x, epsilon=config.norm_epsilon) * scale + bias
         return fusion.layer_norm(x.astype(config.dtype), scale, bias, config.norm_epsilon)
@@ -71,7 +80,8 @@ class Embeddings(nn.Module):
 
         words = table("word", config.vocab_size)
         x = words[tokens.ids] if config.backend == "cpu" else fusion.look_up(words, tokens.ids)
-        x += table("position", config.positions)[tokens.positions + config.first_position]
+        if not config.is_modern:
+            x += table("position", config.positions)[tokens.positions + config.first_position]
         if config.sides:
             x += table("side", config.sides)[jnp.minimum(tokens.sides, config.sides - 1)]
         if config.entities:
@@ -142,6 +152,67 @@ class Layer(nn.Module):
         return Dense(features or config.width, config.dtype, config.backend, name=name)
 
 
+class Linear(nn.Module):
+    """A product without a bias."""
+
+    config: EncoderConfig
+    features: int
+
+    @nn.compact
+    def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch features"]:
+        kernel = self.param("kernel", bert_init, (x.shape[-1], self.features))
+        product = matmul(x.reshape(-1, x.shape[-1]), kernel, self.config.dtype, self.config.backend)
+        return product.reshape(*x.shape[:-1], self.features)
+
+
+class ModernLayer(nn.Module):
+    """ModernBERT's layer (Warner et al., 2024), computed at `reads`, or everywhere."""
+
+    config: EncoderConfig
+    index: int
+
+    @nn.compact
+    def __call__(
+        self,
+        x: Float[Array, "rows length width"],
+        positions: Int[Array, "rows length"],
+        reads: Int[Array, "rows queries"] | None,
+        mask: Mask,
+        seeds: UInt32[Array, "3"] | None,  # for dropout
+    ) -> Float[Array, "rows queries width"]:
+        config, rotary = self.config, self.config.rotary[self.index]
+        attention_seed, attended_seed, fed_seed = [None] * 3 if seeds is None else seeds
+
+        # The embeddings end in a norm, which serves the first layer.
+        normed = Norm(config, name="attention_norm")(x) if self.index else x
+        projected = Linear(config, 3 * config.width, name="query_key_value")(normed)
+        by_head = projected.reshape(*x.shape[:2], 3 * config.heads, config.width // config.heads)
+        query, key, value = jnp.split(by_head, 3, axis=2)
+        query, key = rotary.rotate(query, positions), rotary.rotate(key, positions)
+        query_positions = positions
+        if reads is not None:
+            x, query, query_positions = (gather(each, reads) for each in (x, query, positions))
+        mixed = attention(
+            query,
+            key,
+            value,
+            mask & rotary.is_in_reach(query_positions, positions),
+            config.dtype,
+            config.backend,
+            config.attention_dropout,
+            attention_seed,
+        )
+        attended = Linear(config, config.width, name="attention_output")(mixed.reshape(x.shape))
+        # No norm resets this sum, and its rounding errors would add up over the layers.
+        x = x.astype(jnp.float32) + dropout(attended, config.dropout, attended_seed)
+
+        normed = Norm(config, name="feed_forward_norm")(x)
+        expanded = Linear(config, 2 * config.feed_forward_width, name="expand")(normed)
+        inputs, gates = jnp.split(expanded.astype(jnp.float32), 2, axis=-1)
+        fed = Linear(config, config.width, name="contract")(gelu(inputs) * gates)
+        return x + dropout(fed, config.dropout, fed_seed)
+
+
 class Encoder(nn.Module):
     """Float32 hidden states at `reads`, or everywhere. A "dropout" key turns dropout on."""
 
@@ -162,13 +233,36 @@ class Encoder(nn.Module):
         x = Embeddings(config, name="embeddings")(tokens, added)
         x = dropout(x, config.dropout, None if seeds is None else seeds[-1, 0])
         for index in range(config.layers):
-            queries, segments = x, tokens.segments
-            if reads is not None and index == config.layers - 1:  # nobody would read the rest
-                queries, segments = gather(x, reads), jnp.take_along_axis(segments, reads, 1)
+            at = reads if index == config.layers - 1 else None  # nobody would read the rest
+            segments = (
+                tokens.segments if at is None else jnp.take_along_axis(tokens.segments, at, 1)
+            )
             mask = segments[:, None, :, None] == tokens.segments[:, None, None, :]
-            layer = Layer(config, name=f"layer_{index}")
-            x = layer(queries, x, mask, None if seeds is None else seeds[index])
+            name, layer_seeds = f"layer_{index}", None if seeds is None else seeds[index]
+            if config.is_modern:
+                x = ModernLayer(config, index, name=name)(
+                    x, tokens.positions, at, mask, layer_seeds
+                )
+            else:
+                queries = x if at is None else gather(x, at)
+                x = Layer(config, name=name)(queries, x, mask, layer_seeds)
+        if config.is_modern:
+            x = Norm(config, name="final_norm")(x)
         return x.astype(jnp.float32)
+
+
+class HeadTransform(nn.Module):
+    """What transformers puts between the encoder and a token's classifier. Name it "head"."""
+
+    config: EncoderConfig
+
+    @nn.compact
+    def __call__(self, x: Float[Array, "*batch width"]) -> Float[Array, "*batch width"]:
+        config = self.config
+        if not config.is_modern:
+            return x
+        x = gelu(Linear(config, config.width, name="dense")(x).astype(jnp.float32))
+        return Norm(config, name="norm")(x).astype(jnp.float32)
 
 
 def round_kernels(params: Params, dtype: str) -> Params:

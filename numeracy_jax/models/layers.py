@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jax.typing import DTypeLike
-from jaxtyping import Array, Float, Int, UInt32
+from jaxtyping import Array, Float, Int, Shaped, UInt32
 
 from numeracy_jax.models import fusion
 from numeracy_jax.models.matmul import Backend, matmul
@@ -64,6 +64,6 @@ def gelu(x: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
 
 
 def gather(
-    x: Float[Array, "rows length width"], reads: Int[Array, "rows slots"]
-) -> Float[Array, "rows slots width"]:
+    x: Shaped[Array, "rows length *rest"], reads: Int[Array, "rows slots"]
+) -> Shaped[Array, "rows slots *rest"]:
     return jax.vmap(lambda row, at: row.at[at].get(mode="promise_in_bounds"))(x, reads)

@@ -3,7 +3,7 @@
 import flax.linen as nn
 
 from numeracy_jax.models.batch import Batch, Outputs
-from numeracy_jax.models.encoder import Encoder, EncoderConfig
+from numeracy_jax.models.encoder import Encoder, EncoderConfig, HeadTransform
 from numeracy_jax.models.layers import Dense
 
 
@@ -14,4 +14,5 @@ class TokenClassifier(nn.Module):
     @nn.compact
     def __call__(self, batch: Batch) -> Outputs:
         hidden = Encoder(self.config, name="encoder")(batch.tokens, batch.reads)
+        hidden = HeadTransform(self.config, name="head")(hidden)
         return {"logits": Dense(self.classes, name="classifier")(hidden)}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.models.encoder import EncoderConfig
+from numeracy_jax.models.rotary import Rotary
 
 Described = dict[str, Any]  # a config.json
 
@@ -19,6 +20,8 @@ class Family(NamedTuple):
     embeddings: dict[str, str]  # each of our modules, by the name of its tensors
     layer_stack: str  # what comes before a layer's number
     layer: dict[str, str]
+    assumed: Described  # what the encoder computes, where a config.json could ask for more
+    heads: dict[str, str]  # those that it doesn't name as BERT does
 
 
 def _read_bert(described: Described, counts_after_padding: bool = False) -> EncoderConfig:
@@ -47,6 +50,42 @@ def _read_distilbert(described: Described) -> EncoderConfig:
     )
 
 
+def _read_modernbert(described: Described) -> EncoderConfig:
+    layers = described["num_hidden_layers"]
+    period = described.get("global_attn_every_n_layers", 3)
+    kinds = described.get("layer_types") or [
+        "sliding_attention" if index % period else "full_attention" for index in range(layers)
+    ]
+    by_kind = {
+        "full_attention": Rotary(_rotary_base(described, "full_attention")),
+        "sliding_attention": Rotary(
+            _rotary_base(described, "sliding_attention"), described.get("local_attention", 128) // 2
+        ),
+    }
+    return EncoderConfig(
+        vocab_size=described["vocab_size"],
+        width=described["hidden_size"],
+        layers=layers,
+        heads=described["num_attention_heads"],
+        feed_forward_width=described["intermediate_size"],
+        positions=described["max_position_embeddings"],
+        sides=0,
+        norm_epsilon=described.get("norm_eps", 1e-5),
+        rotary=tuple(by_kind[kind] for kind in kinds),
+    )
+
+
+def _rotary_base(described: Described, kind: str) -> float:
+    """transformers 5 writes `rope_parameters`, where transformers 4 wrote a key for each base."""
+    parameters = (described.get("rope_parameters") or {}).get(kind) or {}
+    if parameters.get("rope_type", "default") != "default":
+        raise ValueError(f"unsupported rope_type {parameters['rope_type']!r}")
+    older = described.get("global_rope_theta", 160_000)
+    if kind == "sliding_attention":
+        older = described.get("local_rope_theta", 10_000) or older
+    return float(parameters.get("rope_theta", older))
+
+
 _BERT = Family(
     prefix="bert",
     class_name="Bert",
@@ -69,6 +108,13 @@ _BERT = Family(
         "contract": "output.dense",
         "output_norm": "output.LayerNorm",
     },
+    assumed={
+        "hidden_act": "gelu",
+        "activation": "gelu",
+        "position_embedding_type": "absolute",
+        "is_decoder": False,
+    },
+    heads={},
 )
 _ROBERTA = _BERT._replace(
     prefix="roberta",
@@ -91,20 +137,40 @@ _DISTILBERT = _BERT._replace(
         "output_norm": "output_layer_norm",
     },
 )
+_MODERNBERT = Family(
+    prefix="model",
+    class_name="ModernBert",
+    read_config=_read_modernbert,
+    embeddings={
+        "word": "embeddings.tok_embeddings.weight",
+        "entity": "embeddings.entity_embeddings.weight",
+        "norm": "embeddings.norm",
+    },
+    layer_stack="layers",
+    layer={
+        "attention_norm": "attn_norm",
+        "query_key_value": "attn.Wqkv",
+        "attention_output": "attn.Wo",
+        "feed_forward_norm": "mlp_norm",
+        "expand": "mlp.Wi",
+        "contract": "mlp.Wo",
+    },
+    assumed={
+        "hidden_activation": "gelu",
+        "classifier_activation": "gelu",
+        "rope_scaling": None,
+        "is_causal": False,
+        **dict.fromkeys(["attention_bias", "mlp_bias", "norm_bias", "classifier_bias"], False),
+    },
+    heads={"qa_outputs": "classifier"},
+)
 
 FAMILIES = {
     "bert": _BERT,
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA._replace(class_name="XLMRoberta"),
     "distilbert": _DISTILBERT,
-}
-
-# What the encoder computes, where a config.json could ask for something else.
-_ASSUMED = {
-    "hidden_act": "gelu",
-    "activation": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
+    "modernbert": _MODERNBERT,
 }
 
 
@@ -114,10 +180,12 @@ def read_architecture(described: Described, source: str) -> EncoderConfig:
         raise NumeracyError(
             f"{source}: unsupported architecture {family!r}; supported are {', '.join(FAMILIES)}"
         )
-    for key, value in _ASSUMED.items():
+    for key, value in FAMILIES[family].assumed.items():
         if described.get(key, value) != value:
             raise NumeracyError(f"{source}: unsupported {key} {described[key]!r}")
     try:
         return FAMILIES[family].read_config(described)
     except KeyError as key:
         raise NumeracyError(f"{source}: config.json has no {key}") from key
+    except ValueError as error:
+        raise NumeracyError(f"{source}: {error}") from error

@@ -20,16 +20,18 @@ _FLOATS = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": jnp.
 
 
 def tensor_name(path: tuple[str, ...], family: str) -> str:
-    """What Hugging Face calls the parameter at `path`. Heads keep their own names."""
+    """What Hugging Face calls the parameter at `path`. Our own heads keep their names."""
     names = FAMILIES[family]
     match [_LEAVES.get(part, part) for part in path]:
         case ["encoder", "embeddings", table, *leaf]:
             parts = [names.prefix, names.embeddings[table], *leaf]
+        case ["encoder", "final_norm", *leaf]:
+            parts = [names.prefix, "final_norm", *leaf]
         case ["encoder", layer, module, *leaf]:
             number = layer.removeprefix("layer_")
             parts = [names.prefix, names.layer_stack, number, names.layer[module], *leaf]
-        case head:
-            parts = head
+        case [head, *rest]:
+            parts = [names.heads.get(head, head), *rest]
     return ".".join(parts)
 
 

@@ -76,10 +76,12 @@ def test_a_pretrained_model_matches_from_text_to_hidden_states(encoder):
             assert sides == expected["token_type_ids"]
         inputs.append((ids, sides))
     theirs = their_states(transformers.AutoModel.from_pretrained(folder), inputs)
+    # On ModernBERT-base, PyTorch's own float32 is 2e-4 off its float64.
+    tolerance = 1e-3 if backbone.config.is_modern else 1e-4
     for packed in (False, True):
         ours = families.our_states(backbone.config, params, inputs, packed)
         print(f"{encoder}, packed={packed}: off by at most {np.abs(ours - theirs).max():.1e}")
-        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-4)
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance)
 
 
 if __name__ == "__main__":

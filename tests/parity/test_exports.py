@@ -28,7 +28,7 @@ QUESTION, CONTEXT = "How many in 1991?", "In 1991 they sold 41 seats."
 
 
 def their_tokenizer(family):
-    if family in ("bert", "distilbert"):
+    if family in ("bert", "distilbert", "modernbert"):
         return transformers.AutoTokenizer.from_pretrained(FORMAT_1 / "encoder")
     pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     pieces += sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
@@ -102,7 +102,7 @@ def test_plain_question_answering_is_a_stock_model(tmp_path, family):
     np.testing.assert_allclose(ours, span_logits(model(**given), inputs), atol=1e-4)
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert", "modernbert"])
 def test_jem_runs_as_the_docs_say_and_needs_its_table(tmp_path, family):
     folder = exported(tmp_path, family, "jem")
     shutil.copytree(FORMAT_1 / "nuer", folder / "tagger")  # the bundled one's types may change

@@ -34,6 +34,18 @@ CONFIGS = {
         "hidden_dim": 12,
         "max_position_embeddings": 12,
     },
+    # As the hub has it. The inputs outreach the local layers, of which the last is one.
+    "modernbert": _BERT
+    | {
+        "model_type": "modernbert",
+        "num_hidden_layers": 4,
+        "global_attn_every_n_layers": 2,
+        "local_attention": 4,
+        "global_rope_theta": 100.0,
+        "local_rope_theta": 5.0,
+        **dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id"], 0),
+        **dict.fromkeys(["cls_token_id", "sep_token_id"], 0),
+    },
 }
 # Ids and sides. Id 1 is left out, since it is RoBERTa's padding.
 INPUTS = [([2, 7, 29, 3, 11, 3], [0, 0, 0, 0, 1, 1]), ([2, 5, 3], [0, 0, 0])]

@@ -86,6 +86,14 @@ def test_shards_are_joined_and_variants_left_alone(tmp_path):
         ({"hidden_act": "relu"}, "unsupported hidden_act"),
         ({"position_embedding_type": "relative_key"}, "unsupported position_embedding_type"),
         ({"model_type": "distilbert"}, "config.json has no 'dim'"),
+        ({"model_type": "modernbert", "mlp_bias": True}, "unsupported mlp_bias"),
+        (
+            {
+                "model_type": "modernbert",
+                "rope_parameters": {"full_attention": {"rope_type": "yarn"}},
+            },
+            "small: unsupported rope_type 'yarn'",
+        ),
     ],
 )
 def test_other_architectures_are_refused(change, message):

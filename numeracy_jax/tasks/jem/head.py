@@ -6,7 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from numeracy_jax.models.batch import Batch, Outputs, log_softmax_by_example
-from numeracy_jax.models.encoder import Encoder, EncoderConfig
+from numeracy_jax.models.encoder import Encoder, EncoderConfig, HeadTransform
 from numeracy_jax.models.layers import Dense, gather
 from numeracy_jax.tasks.jem.expected_type import WORDINGS
 
@@ -23,6 +23,7 @@ class SpanFinder(nn.Module):
     def __call__(self, batch: Batch) -> Outputs:
         added = self._clue_vectors(batch) if self.clue_classes else None
         hidden = Encoder(self.config, name="encoder")(batch.tokens, batch.reads, added)
+        hidden = HeadTransform(self.config, name="head")(hidden)
         logits = Dense(2, name="qa_outputs")(hidden)
         outputs = {}
         if self.answer_types:

@@ -27,11 +27,22 @@ def attention(
     drops = dropout_rate > 0 and seed is not None
     if backend == "cudnn" and not drops and _fits_cudnn(query, key):
         return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="cudnn")
-    query, key, value = (x.swapaxes(1, 2) for x in (query, key, value))
-    scores = matmul(query * query.shape[-1] ** -0.5, key.mT, dtype, backend)
-    weights = jax.nn.softmax(scores.astype(jnp.float32) + jnp.where(mask, 0.0, -1e9))
-    weights = dropout(weights, dropout_rate, seed)
-    return matmul(weights, value, dtype, backend).swapaxes(1, 2)
+
+    def attend(query: Array, key: Array, value: Array, mask: Array) -> Array:
+        query, key, value = (x.swapaxes(-3, -2) for x in (query, key, value))
+        scores = matmul(query * query.shape[-1] ** -0.5, key.mT, dtype, backend)
+        weights = jax.nn.softmax(scores.astype(jnp.float32) + jnp.where(mask, 0.0, -1e9))
+        weights = dropout(weights, dropout_rate, seed)
+        return matmul(weights, value, dtype, backend).swapaxes(-3, -2)
+
+    if backend == "cpu" and seed is None and _overflows_cache(query.shape[1]):
+        return jax.lax.map(lambda row: attend(*row), (query, key, value, mask))
+    return attend(query, key, value, mask)
+
+
+def _overflows_cache(length: int) -> bool:
+    """Whether a CPU is faster with the scores of one row at a time."""
+    return not jax.export.is_symbolic_dim(length) and length > 256
 
 
 def _fits_cudnn(query: Queries, key: Keys) -> bool:

@@ -4,29 +4,26 @@ import dataclasses
 import functools
 import itertools
 import logging
-import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
-import numpy as np
 
 from numeracy_jax.batching.examples import Example
-from numeracy_jax.batching.windows import windows
 from numeracy_jax.data.questions import QUESTIONS, Question, narrow_to_sentence
-from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.models.batch import Batch, Outputs, Params
 from numeracy_jax.numerals.scanner import find_numerals
-from numeracy_jax.numerals.types import OTHER, fold_into, tagger_types
-from numeracy_jax.tasks.jem.clues import CLASSES, Clues
+from numeracy_jax.numerals.types import tagger_types
+from numeracy_jax.tasks.jem.clues import CLASSES
 from numeracy_jax.tasks.jem.decoding import (
     ScoredWindow,
     abstention,
     best_answers,
     no_answer_probability,
 )
-from numeracy_jax.tasks.jem.expected_type import log_odds, wording
+from numeracy_jax.tasks.jem.encoding import Encoding
+from numeracy_jax.tasks.jem.expected_type import log_odds
 from numeracy_jax.tasks.jem.head import SpanFinder
 from numeracy_jax.tasks.jem.metrics import first_new_number, score_abstention, score_answers
 from numeracy_jax.tasks.jem.mismatches import mismatches, sought
@@ -48,19 +45,7 @@ _log = logging.getLogger(__name__)
 
 _NEARLY_ALL = 0.99
 _TYPE_WEIGHT = 0.25  # of the answer's type in the loss
-_LEAST_CONTEXT = 32  # tokens that a window must have left after the question
 _COUNTED = 2000  # questions that set the first odds of the expected types
-
-
-class _Prepared(NamedTuple):
-    passage: Passage
-    entities: np.ndarray  # for each of its tokens
-    clues: Clues | None
-
-
-class _Note(NamedTuple):
-    passage: Passage
-    seen: range
 
 
 class Jem(Task[Question, JemSettings]):
@@ -147,90 +132,8 @@ class Jem(Task[Question, JemSettings]):
         return params
 
     def encode(self, records: Sequence[Question], training: bool) -> Iterator[list[Example]]:
-        # The tagger reads every text whole. Our labels would show which sentence has the answer.
-        texts = list(dict.fromkeys(text for r in records for text in (r.question, r.context)))
-        tokenised = map(Passage, texts, self.tokenizer.split(texts), self.tagger(texts))
-        passages = dict(zip(texts, tokenised, strict=True))
-        with_words = self.settings.word_numerals
-
-        @functools.cache  # several questions share a context
-        def prepared(text: str, is_whole: bool) -> _Prepared:
-            passage = passages[text]
-            if not is_whole:
-                passage = passage.numeral_sentences(with_words)
-            has_clues = self.settings.word_clues or self.settings.value_clues
-            return _Prepared(
-                passage, self._entities(passage), Clues(passage) if has_clues else None
-            )
-
-        for record in records:
-            is_whole = self.settings.read == "all"
-            if training and not is_whole and (answer := sought(record)):
-                # Pretraining has answers of all kinds.
-                is_whole = not counted(find_numerals(answer), with_words)
-            question, context = prepared(record.question, True), prepared(record.context, is_whole)
-            yield list(self._examples(record, question, context))
-
-    def _context_features(self, question: str, context: _Prepared) -> dict[str, np.ndarray]:
-        features = {}
-        if context.clues:
-            columns = context.clues.overlap(question) if self.settings.word_clues else []
-            columns += context.clues.values if self.settings.value_clues else []
-            features["clues"] = np.stack(columns, -1)
-        if self.settings.answer_type or self.settings.expected_type:
-            features["type"] = self._entities(context.passage, with_symbols=True)
-        if self.settings.expected_type:
-            features["wording"] = np.full_like(features["type"], wording(question))
-        return features
-
-    def _entities(self, passage: Passage, with_symbols: bool = False) -> np.ndarray:
-        text, pieces, numerals = passage
-        entities = np.zeros(len(pieces.ids), np.int32)
-        for numeral in numerals:
-            start, end = numeral.start, numeral.end
-            if with_symbols:  # an answer starts at the $ of $5, and ends at the % of 5%
-                start -= start > 0 and unicodedata.category(text[start - 1]) == "Sc"
-                end += text.startswith("%", end)
-            kind = fold_into(numeral.type or OTHER, self.types)
-            entities[pieces.covering(start, end)] = self.types.index(kind)
-        return entities
-
-    def _examples(
-        self, record: Question, question: _Prepared, context: _Prepared
-    ) -> Iterator[Example]:
-        pieces, answer = context.passage.pieces, range(0)
-        if record.answers:
-            answer = pieces.covering(record.answers[0].answer_start, record.answers[0].end)
-        context_features = self._context_features(record.question, context)
-        room = self._room_after(question.passage)
-        for seen, _ in windows(len(pieces.ids), room, self.settings.overlap):
-            inside = slice(seen.start, seen.stop)
-            ids, begins = self.tokenizer.pair(question.passage.pieces.ids, pieces.ids[inside])
-            sides = np.arange(len(ids)) >= begins
-            entities = np.zeros(len(ids), np.int32)
-            entities[1 : 1 + len(question.entities)] = question.entities
-            entities[begins:-1] = context.entities[inside]
-
-            # The first read stands for "not in this window".
-            reads = np.r_[0, begins : len(ids) - 1]
-            start = end = 0
-            if answer and answer[0] in seen and answer[-1] in seen:
-                start, end = seen.index(answer[0]) + 1, seen.index(answer[-1]) + 1
-            slots = np.arange(len(reads))
-            features = {"is_start": slots == start, "is_end": slots == end}
-            for name, column in context_features.items():
-                features[name] = np.insert(column[inside], 0, -1, axis=0)  # which is no class
-            yield Example(ids, reads, features, sides, entities, note=_Note(context.passage, seen))
-
-    def _room_after(self, question: Passage) -> int:
-        taken = len(self.tokenizer.pair(question.pieces.ids, [])[0])
-        limit = self.backbone.config.max_length
-        if taken + _LEAST_CONTEXT > limit:
-            raise NumeracyError(
-                f"the question {question.text[:40]!r}... takes {taken} tokens, and this encoder"
-                f" allows {limit - _LEAST_CONTEXT}"
-            )
-        return min(max(self.settings.max_length, 2 * taken, 2 * _LEAST_CONTEXT), limit) - taken
+        encoding = Encoding(self.settings, self.backbone, self.tagger, self.types)
+        return encoding.encode(records, training)
 
     def loss(self, outputs: Outputs, batch: Batch) -> Loss:
         is_start, is_end = batch.features["is_start"], batch.features["is_end"]

@@ -9,6 +9,7 @@ from numeracy_jax.batching.examples import ExampleStore, Layout
 from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.data.questions import QUESTIONS, Answer, Question
 from numeracy_jax.errors import NumeracyError
+from numeracy_jax.tasks.jem.expected_type import wording
 from numeracy_jax.tasks.jem.task import Jem, JemSettings
 
 
@@ -237,3 +238,30 @@ def test_mismatched_questions_come_from_training_and_never_meet_their_answer(bac
     assert {each.context for each in added} <= {each.context for each in train}
     assert not any(each.answers or each.true_answer in each.context for each in added)
     assert task.fit(selected, []).settings.no_answer and not task.fit(train, []).settings.no_answer
+
+
+def test_a_types_embedding_can_start_from_its_words(backbone):
+    task = jem(backbone, entity_start="words")
+    words = np.random.default_rng(0).normal(size=(backbone.config.vocab_size, 4))
+    params = task.initialise({"encoder": {"embeddings": {"word": words}}}, [])
+    table = params["encoder"]["embeddings"]["entity"]
+    [ids] = backbone.tokenizer.ids(["year when"])
+    assert len(table) == len(task.types) - 1
+    np.testing.assert_allclose(table[task.types.index("YEAR") - 1], words[ids].mean(0))
+
+
+def test_the_expected_type_starts_from_what_each_wording_asked_for(backbone):
+    def by_length(texts):
+        found = msgspec.to_builtins([find_numerals(text) for text in texts])
+        kinds = {4: "YEAR", 2: "COUNT"}
+        return [[Numeral(**n | {"type": kinds[len(n["text"])]}) for n in own] for own in found]
+
+    context = "In 1817 it had 12 mills."
+    asked = {"when was it?": Answer("1817", 3), "how many mills?": Answer("12", 15)}
+    records = [Question(text, context, (answer,)) for text, answer in asked.items()] * 20
+    task = Jem(JemSettings(expected_type=True), backbone, by_length)
+    odds = task.initialise({}, records)["expected_type"]
+    year, count, other = map(task.types.index, ("YEAR", "COUNT", "OTHER"))
+    when, how_many = (odds[wording(text)] for text in asked)
+    assert when[year] > 0 > max(when[count], when[other])
+    assert how_many[count] > 0 > max(how_many[year], how_many[other])

@@ -1,7 +1,7 @@
 """Numbers in text. Importing this is quick: JAX loads when a model is first used."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from numeracy_jax.errors import NumeracyError
@@ -10,9 +10,22 @@ from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.quantities.quantity import Quantity
 
 if TYPE_CHECKING:
-    from numeracy_jax.inference.predictor import Predictor
+    from ml_collections import ConfigDict
 
-__all__ = ["NumeracyError", "Numeral", "Quantity", "extract", "find_numerals", "load", "tag"]
+    from numeracy_jax.experiments.run import Results
+    from numeracy_jax.inference.predictor import Predictor
+    from numeracy_jax.tasks.lookup import TaskType
+
+__all__ = [
+    "NumeracyError",
+    "Numeral",
+    "Quantity",
+    "extract",
+    "find_numerals",
+    "load",
+    "tag",
+    "train",
+]
 
 
 @overload
@@ -46,6 +59,7 @@ def load(
     *,
     answers: Literal["numeral", "span"] | None = None,
     no_answer_threshold: float | None = None,
+    task: "str | TaskType | None" = None,
 ) -> "Predictor":
     """The model in a workdir or an export, or a Hugging Face reader or token classifier.
 
@@ -54,7 +68,28 @@ def load(
         precision: of matrix products: "auto", "bfloat16" or "float32".
         answers: whether a reader gives one numeral, or any span.
         no_answer_threshold: a reader gives no answer above this probability; at 1 it always does.
+        task: for a model of your own task, its class, "FILE.py:CLASS" or "MODULE:CLASS".
     """
     from numeracy_jax.inference.loading import load_predictor
 
-    return load_predictor(path, precision, answers, no_answer_threshold)
+    return load_predictor(path, precision, answers, no_answer_threshold, task)
+
+
+def train(
+    config: "str | os.PathLike[str] | ConfigDict",
+    workdir: str | os.PathLike[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> "Results":
+    """Does what `numeracy train` does: starts a run, resumes it, or finds it done.
+
+    Args:
+        config: "FILE.py[:preset]", or a ConfigDict, which is left as it is.
+        workdir: by default a folder under runs/, named after the settings.
+        overrides: values by dotted key, such as {"data.path": "questions.csv"}.
+
+    Returns:
+        The dict that results.json holds. Its attribute `workdir` is the path to give to `load`.
+    """
+    from numeracy_jax.experiments.python_call import train as run
+
+    return run(config, workdir, overrides or {})

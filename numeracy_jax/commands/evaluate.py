@@ -29,8 +29,9 @@ def run(arguments: list[str]) -> None:
     paths = options.parse(arguments)
     if len(paths) != 1:
         raise NumeracyError("evaluate takes one labelled file or folder")
-    if not options.model and (options.answers or options.no_answer_threshold is not None):
-        raise NumeracyError("--answers and --no_answer_threshold need a reader as --model")
+    for flag in ("answers", "no_answer_threshold", "task"):
+        if getattr(options, flag) is not None and not options.model:
+            raise NumeracyError(f"--{flag} needs a --model")
 
     from numeracy_jax.parallel import hosts
     from numeracy_jax.training import runtime

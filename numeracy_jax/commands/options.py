@@ -52,11 +52,18 @@ class Options:
         meaning = "A reader gives no answer above this probability: 0.5 by default, and 1 never."
         self.add(flags.DEFINE_float, "no_answer_threshold", None, meaning, 0, 1)
         self.add_precision()
+        self.add_task()
+
+    def add_task(self) -> None:
+        meaning = "FILE.py:CLASS or MODULE:CLASS, for a model of your own task. It is run."
+        self.add(flags.DEFINE_string, "task", None, meaning)
 
     def load_model(self) -> "Predictor":
         from numeracy_jax.inference.loading import load_predictor
 
-        return load_predictor(self.model, self.precision, self.answers, self.no_answer_threshold)
+        return load_predictor(
+            self.model, self.precision, self.answers, self.no_answer_threshold, self.task
+        )
 
     def add_hosts(self) -> None:
         self.add(flags.DEFINE_bool, "distributed", False, "Join the TPU pod or Slurm job.")

@@ -45,12 +45,12 @@ def _sweep(options: Options, overrides: dict[str, str]) -> None:
     from numeracy_jax.formats.json_file import write_json
     from numeracy_jax.formats.places import find_place
     from numeracy_jax.parallel import hosts, slots
-    from numeracy_jax.tasks.task import find_task
+    from numeracy_jax.tasks.lookup import import_task
 
     slots.leave_accelerators_to_runs()
     folder = find_place(options.workdir)
     grid = make_grid(options.config, overrides, options.vary, folder)
-    metric = find_task(load_config(options.config).task).metric
+    metric = import_task(load_config(options.config).task).metric
     options.join_hosts()
     prepare_folder(folder)
     outcomes = run_side_by_side([point.job for point in grid], options.devices_per_run)

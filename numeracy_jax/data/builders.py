@@ -22,6 +22,7 @@ import tensorflow_datasets as tfds
 from etils import epath
 from tensorflow_datasets.core import writer
 from tensorflow_datasets.core.download import downloader
+from tensorflow_datasets.core.utils import tqdm_utils
 from tensorflow_datasets.datasets.squad import squad_dataset_builder as squad
 
 import numeracy_jax
@@ -74,10 +75,8 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  #
         # Beside the data, so that it also holds between hosts that share that disk.
         with filelock.FileLock(os.path.join(self.data_dir_root, f".{self.name}.lock")):
             options = tfds.download.DownloadConfig(try_download_gcs=False)
-            if not sys.stderr.isatty():
-                tfds.disable_progress_bar()
             # TFDS prints to standard output, which is for data.
-            with contextlib.redirect_stdout(sys.stderr):
+            with contextlib.redirect_stdout(sys.stderr), _progress_only_on_a_terminal():
                 self.download_and_prepare(download_config=options)
             self.info.read_from_directory(self.data_dir)  # another process may have prepared it
         sources = self.as_data_source(deserialize_method="raw_bytes")
@@ -204,6 +203,16 @@ def builder_of(corpus: Corpus[Any]) -> type[CorpusBuilder]:
 
 
 _decoder = functools.cache(msgspec.json.Decoder)
+
+
+@contextlib.contextmanager
+def _progress_only_on_a_terminal() -> Iterator[None]:
+    was_shown = tqdm_utils._active
+    tqdm_utils._active = was_shown and sys.stderr.isatty()
+    try:
+        yield
+    finally:
+        tqdm_utils._active = was_shown
 
 
 def _reading_fingerprint(corpus: Corpus[Any], path: str, encoding: str | None) -> str:

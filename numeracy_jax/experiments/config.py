@@ -10,7 +10,7 @@ import msgspec
 from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.tasks.task import find_task
+from numeracy_jax.tasks.lookup import TaskType, import_task, reference_to
 from numeracy_jax.training.settings import TrainSettings
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -32,7 +32,7 @@ class DataSettings:
 
 @dataclasses.dataclass(frozen=True)
 class RunSettings:
-    task: str
+    task: str  # one of our names, FILE.py:CLASS or MODULE:CLASS
     model: dict[str, Any]  # the task's own settings
     preset: str = ""
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 0
@@ -44,18 +44,23 @@ class RunSettings:
     train: TrainSettings = dataclasses.field(default_factory=TrainSettings)
 
     @property
+    def task_type(self) -> TaskType:
+        return import_task(self.task)
+
+    @property
     def task_settings(self) -> Any:
-        return _convert(self.model, find_task(self.task).settings_type, "config.model")
+        return _convert(self.model, self.task_type.settings_type, "config.model")
 
 
 def make_config(
-    task: str, preset: str, presets: Mapping[str, Mapping[str, Any]]
+    task: str | TaskType, preset: str, presets: Mapping[str, Mapping[str, Any]]
 ) -> ml_collections.ConfigDict:
     """The defaults, under one of `presets`: each a map from dotted keys to values."""
+    task = reference_to(task)
     if preset not in presets:
         names = ", ".join(filter(None, presets))
         raise NumeracyError(f"{task} has no preset {preset!r}: choose from {names}")
-    model = dataclasses.asdict(find_task(task).settings_type())
+    model = dataclasses.asdict(import_task(task).settings_type())
     config = ml_collections.ConfigDict(dataclasses.asdict(RunSettings(task, model, preset)))
     config.lock()
     known = traverse_util.flatten_dict(config.to_dict(), sep=".")
@@ -68,7 +73,7 @@ def make_config(
 def read_config(config: ml_collections.ConfigDict) -> RunSettings:
     settings = _convert(config.to_dict(), RunSettings, "config")
     # Converting drops the keys that it doesn't know, and a config file can make up any.
-    model = dataclasses.asdict(find_task(settings.task).settings_type())
+    model = dataclasses.asdict(settings.task_type.settings_type())
     known = traverse_util.flatten_dict(dataclasses.asdict(settings) | {"model": model}, sep=".")
     for key in traverse_util.flatten_dict(config.to_dict(), sep="."):
         require_key(key, known, "config.")

@@ -1,6 +1,7 @@
 """Loads `FILE.py[:preset]`, and applies `--config.key=value` overrides to it."""
 
 import ast
+import copy
 import importlib.resources
 import os
 import runpy
@@ -13,6 +14,8 @@ from flax import traverse_util
 
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import require_key
+from numeracy_jax.formats.row import plain_value
+from numeracy_jax.tasks.lookup import importing_beside
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -25,18 +28,30 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> ml_col
         path = str(importlib.resources.files("numeracy_jax.configs") / os.path.basename(path))
     if not os.path.isfile(path):
         raise NumeracyError(f"--config={name}: no such config file (try configs/jem.py)")
-    config = _run_config_file(path, preset)
+    with importing_beside(path):
+        return overridden(_run_config_file(path, preset), overrides or {})
+
+
+def overridden(
+    config: ml_collections.ConfigDict, overrides: Mapping[str, Any]
+) -> ml_collections.ConfigDict:
+    """A copy, with dotted keys set. A string is read as the key's type, as a flag's value is."""
+    config = copy.deepcopy(config)
     current = traverse_util.flatten_dict(config.to_dict(), sep=".")
-    for key, value in (overrides or {}).items():
+    for key, value in overrides.items():
         require_key(key, current, "--config.")
-        typed = _parse(key, value, current[key]) if isinstance(value, str) else value
-        config.update_from_flattened_dict({key: typed})
+        try:
+            config.update_from_flattened_dict({key: _typed(key, value, current[key])})
+        except TypeError as error:
+            kind = type(current[key]).__name__
+            raise NumeracyError(f"--config.{key}: {value!r} isn't of type {kind}") from error
     return config
 
 
 def _run_config_file(path: str, preset: str) -> ml_collections.ConfigDict:
     try:
-        if "get_config" not in (module := runpy.run_path(path)):
+        module = runpy.run_path(path, run_name=os.path.abspath(path))  # which names its tasks
+        if "get_config" not in module:
             raise NumeracyError(f"{path} doesn't define get_config()")
         config = module["get_config"](preset) if preset else module["get_config"]()
     except (AttributeError, KeyError, TypeError) as error:  # how a ConfigDict refuses a setting
@@ -46,6 +61,13 @@ def _run_config_file(path: str, preset: str) -> ml_collections.ConfigDict:
     if not isinstance(config, ml_collections.ConfigDict):
         raise NumeracyError(f"{path}: get_config() must return a ConfigDict")
     return config
+
+
+def _typed(key: str, value: Any, current: Any) -> Any:
+    if isinstance(value, str | os.PathLike):
+        return _parse(key, os.fspath(value), current)
+    value = plain_value(value)
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _parse(key: str, text: str, current: Any) -> Any:

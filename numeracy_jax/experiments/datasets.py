@@ -54,9 +54,19 @@ def load_datasets(corpus: Corpus[Any], data: DataSettings, seed: int = 0) -> Dat
 def _load_splits(corpus: Corpus[Any], data: DataSettings) -> dict[str, list[Any]]:
     if data.sample and not data.path:
         return assign_splits(corpus.read(SAMPLE, official_split=data.official_split), SAMPLE)
+    if not _is_ours(corpus):  # prepared data would outlive an edit to the code that reads it
+        if not data.path:
+            raise NumeracyError("this task needs a file or a folder as data.path")
+        entries = corpus.read(data.path, data.encoding or None, None, data.official_split)
+        return assign_splits(entries, data.path)
     from numeracy_jax.data.builders import builder_of  # TFDS is slow to import
 
     return builder_of(corpus)(data.path, data.encoding or None, data.official_split).records()
+
+
+def _is_ours(corpus: Corpus[Any]) -> bool:
+    parse = getattr(corpus.parse, "func", corpus.parse)  # of a partial
+    return parse.__module__.startswith("numeracy_jax.")
 
 
 def adapt(

@@ -11,6 +11,7 @@ from numeracy_jax.data.tagged_tokens import label_of
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.inference import saved_model
+from numeracy_jax.inference.loading import tagger_of
 from numeracy_jax.models.batch import Params
 from numeracy_jax.pretrained import hub, weights
 from numeracy_jax.pretrained.backbone import Backbone, load_pretrained
@@ -102,7 +103,7 @@ def _read_head(name: str, task: Task[Any, Any]) -> _Head:
     if manifest.task != task.name:
         return _Head(tensors, {}, is_usable=False)
     settings = saved_model.read_settings(folder, manifest, type(task))
-    return _Head(tensors, type(task)(settings, task.backbone, task.tagger).weight_labels())
+    return _Head(tensors, type(task)(settings, task.backbone, tagger_of(folder)).weight_labels())
 
 
 def _outside_encoder(tensors: weights.Tensors, family: str) -> weights.Tensors:

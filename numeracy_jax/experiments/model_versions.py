@@ -1,4 +1,4 @@
-"""Which weights a run starts from: a folder counts by its content, and a hub name by its commit."""
+"""What a run starts from: a folder or a user's task by its content, a hub name by its commit."""
 
 import dataclasses
 import hashlib
@@ -11,9 +11,9 @@ from numeracy_jax.experiments.config import RunSettings
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.model_files import model_files
 from numeracy_jax.pretrained import hub
-from numeracy_jax.tasks.task import find_task
+from numeracy_jax.tasks.lookup import is_built_in, source_digest
 
-ENCODER, TAGGER = KEYS = ("encoder_version", "tagger_version")  # in run.json
+ENCODER, TAGGER, TASK = KEYS = ("encoder_version", "tagger_version", "task_version")  # in run.json
 
 _COMMIT = "commit "
 
@@ -25,6 +25,12 @@ def of_folders(settings: RunSettings) -> dict[str, str]:
         TAGGER: model_files(settings.tagger),
     }
     return {key: f"files {_digest(listed)}" for key, listed in files.items() if listed}
+
+
+def of_task(settings: RunSettings) -> dict[str, str]:
+    """Or an edit to a user's own task would get the results of the code before it."""
+    task = settings.task_type
+    return {} if is_built_in(task) else {TASK: f"source {source_digest(task)}"}
 
 
 def of_hub(settings: RunSettings, begun: Mapping[str, Any]) -> dict[str, str]:
@@ -44,7 +50,7 @@ def pinned(settings: RunSettings, versions: Mapping[str, Any]) -> RunSettings:
 
 
 def _reads_encoder(settings: RunSettings) -> bool:
-    return bool(settings.init_from) or find_task(settings.task).runs_encoder(settings.task_settings)
+    return bool(settings.init_from) or settings.task_type.runs_encoder(settings.task_settings)
 
 
 def _encoder_files(encoder: str) -> list[str]:

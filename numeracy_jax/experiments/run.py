@@ -1,16 +1,18 @@
 """A whole run: gather the data, train, test, and save the model and its results."""
 
 import dataclasses
+import json
 import logging
 from typing import Any
 
 import ml_collections
 from etils import epath
 
-from numeracy_jax.experiments import model_versions
+from numeracy_jax.experiments import migrations, model_versions
 from numeracy_jax.experiments import workdir as workdirs
 from numeracy_jax.experiments.config import RunSettings, read_config
 from numeracy_jax.experiments.datasets import Datasets, adapt, load_datasets
+from numeracy_jax.experiments.identity import identify
 from numeracy_jax.experiments.init_from import with_trained_head
 from numeracy_jax.experiments.planning import plan_run
 from numeracy_jax.experiments.setup import build_task, initial_params, loss_function
@@ -29,23 +31,29 @@ from numeracy_jax.training.loop import Trainer
 
 _log = logging.getLogger(__name__)
 
-Results = dict[str, Any]
+
+class Results(dict[str, Any]):
+    """What results.json holds. `workdir` is the folder that it lies in."""
+
+    def __init__(self, results: dict[str, Any], workdir: str):
+        super().__init__(json.loads(json.dumps(results)))  # the same, whether made or read back
+        self.workdir = workdir
 
 
 def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Results:
     """Starts the run, resumes it, or returns its results if it is done."""
     with hosts.failing_together():
         settings = read_config(config)
-        versions = model_versions.of_folders(settings)
-        identity = workdirs.identify(settings) | versions  # which reads all the data
+        versions = model_versions.of_folders(settings) | model_versions.of_task(settings)
+        identity = identify(settings) | versions  # which reads all the data
         workdir = workdir or workdirs.default_workdir(settings, identity)
-        as_begun = workdirs.as_begun(workdir, settings)
+        as_begun = migrations.as_begun(workdirs.recorded(workdir), settings)
         if as_begun != settings:
-            settings, identity = as_begun, workdirs.identify(as_begun) | versions
+            settings, identity = as_begun, identify(as_begun) | versions
     with workdirs.claim(workdir, identity) as folder:
         if done := _earlier_results(folder):
             _log.info("%s is already done.", folder)
-            return done
+            return Results(done, workdir)
         _log.info("Running in %s.", folder)
         with hosts.failing_together():
             versions |= model_versions.of_hub(settings, workdirs.recorded(workdir))
@@ -81,10 +89,10 @@ def run(config: ml_collections.ConfigDict, workdir: str | None = None) -> Result
                 _write_predictions(folder, tests["test"], predictions["test"])
                 _write_model(folder / "model", task, trained.params, settings, results)
                 write_json(folder / "results.json", results)
-        return results
+        return Results(results, workdir)
 
 
-def _earlier_results(folder: epath.Path) -> Results | None:
+def _earlier_results(folder: epath.Path) -> dict[str, Any] | None:
     with hosts.failing_together():
         file = folder / "results.json"
         results = read_json(file) if hosts.is_leader() and file.exists() else None
@@ -119,7 +127,7 @@ def _write_model(
     task: Task[Any, Any],
     params: Params,
     settings: RunSettings,
-    results: Results,
+    results: dict[str, Any],
 ) -> None:
     if settings.tagger:
         copy_tagger(settings.tagger, folder / saved_model.TAGGER)

@@ -11,7 +11,7 @@ from numeracy_jax.experiments.init_from import load_encoder
 from numeracy_jax.inference.loading import load_tagger
 from numeracy_jax.models.batch import Batch, Params
 from numeracy_jax.pretrained.backbone import empty_backbone
-from numeracy_jax.tasks.task import Loss, Task, find_task
+from numeracy_jax.tasks.task import Loss, Task
 from numeracy_jax.training.hardware import Hardware, local_hardware
 from numeracy_jax.training.step import LossFunction
 
@@ -20,7 +20,7 @@ def build_task(
     settings: RunSettings, hardware: Hardware | None = None
 ) -> tuple[Task[Any, Any], Params]:
     """The task, not yet fitted to its data, and its encoder's pretrained weights."""
-    task_type, hardware = find_task(settings.task), hardware or local_hardware()
+    task_type, hardware = settings.task_type, hardware or local_hardware()
     options = {
         "dtype": hardware.dtype(settings.precision),
         "backend": hardware.backend,

@@ -1,62 +1,25 @@
 """A run's folder, which belongs to one config and one version of its data."""
 
 import contextlib
-import dataclasses
-import functools
 import hashlib
 import json
-import logging
 import os
 from collections.abc import Iterator
-from typing import Any
 
 import filelock
 from etils import epath
-from flax import traverse_util
 
-from numeracy_jax.data.folders import fingerprint
 from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments import model_versions
 from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.experiments.identity import Identity, default_identity
+from numeracy_jax.experiments.migrations import with_new_keys
 from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.lease import lease
 from numeracy_jax.formats.places import find_place, is_remote
 from numeracy_jax.parallel import hosts
-from numeracy_jax.tasks.task import find_task
-
-_log = logging.getLogger(__name__)
-
-Identity = dict[str, Any]
 
 _RUNS = "runs"
-_ATTENTION_DROPOUT = "train.attention_dropout"
-# The keys that have no effect on the results.
-_WITHOUT_EFFECT = (
-    "preset",
-    "train.checkpoint_every",
-    "train.checkpoint_seconds",
-    "train.log_every",
-)
-
-
-def identify(settings: RunSettings) -> Identity:
-    """What makes two runs the same. Data counts by its content, so it may move."""
-    flat = traverse_util.flatten_dict(json.loads(json.dumps(dataclasses.asdict(settings))), sep=".")
-    return {
-        key: f"data {fingerprint(value)}" if key.endswith("path") and value else value
-        for key, value in flat.items()
-        if key not in _WITHOUT_EFFECT
-    }
-
-
-def completed(identity: Identity) -> Identity:
-    """A recorded run in today's terms, for comparing it with another.
-
-    A run that began before a key was added had that key's default, and one that began before a
-    default changed left that key at its default.
-    """
-    defaults = _defaults(identity["task"])
-    return _with_new_keys(identity) | {key: defaults[key] for key in _former_defaults(identity)}
 
 
 def recorded(path: str) -> Identity:
@@ -65,65 +28,14 @@ def recorded(path: str) -> Identity:
     return read_json(file) if file.exists() else {}
 
 
-def as_begun(path: str, settings: RunSettings) -> RunSettings:
-    """A run from 0.1.0 goes on with the defaults that it had."""
-    begun = recorded(path)
-    if begun.get("task") != settings.task or not _is_from_first_release(begun):
-        return settings
-    model, train, defaults = dict(settings.model), settings.train, _defaults(settings.task)
-    implied = _with_new_keys(begun)
-    for key, value in _former_defaults(begun).items():
-        name = key.removeprefix("model.")
-        if model[name] == defaults[key]:
-            model[name] = value
-    for name, value in model.items():  # a preset may have taken up a key that the run never had
-        key = f"model.{name}"
-        if key not in begun and json.dumps(value) != json.dumps(implied[key]):
-            _log.info("%s began with %s=%s, and goes on so.", path, key, implied[key])
-            model[name] = implied[key]
-    if not train.attention_dropout:
-        train = dataclasses.replace(train, attention_dropout=train.dropout)
-    return dataclasses.replace(settings, model=model, train=train)
-
-
-def _is_from_first_release(identity: Identity) -> bool:
-    return _ATTENTION_DROPOUT not in identity
-
-
-def _with_new_keys(identity: Identity) -> Identity:
-    """A setting whose absence didn't mean its default says what it meant, in `if_absent`."""
-    implied = {_ATTENTION_DROPOUT: identity["train.dropout"]}
-    for field in dataclasses.fields(find_task(identity["task"]).settings_type):
-        if "if_absent" in field.metadata:
-            implied[f"model.{field.name}"] = field.metadata["if_absent"](identity)
-    return _defaults(identity["task"]) | implied | identity
-
-
-def _former_defaults(identity: Identity) -> Identity:
-    """The task's settings that a run from 0.1.0 left at a default that has since changed."""
-    if not _is_from_first_release(identity):
-        return {}
-    former = {
-        f"model.{field.name}": field.metadata["former_default"]
-        for field in dataclasses.fields(find_task(identity["task"]).settings_type)
-        if "former_default" in field.metadata
-    }
-    return {key: value for key, value in former.items() if identity.get(key) == value}
-
-
-@functools.cache
-def _defaults(task: str) -> Identity:
-    return identify(RunSettings(task, dataclasses.asdict(find_task(task).settings_type())))
-
-
 def default_workdir(settings: RunSettings, identity: Identity) -> str:
     """Named by what differs from the defaults, so that a new key moves no run.
 
     The versions of its models are in the name only if they differ from the first run's.
     """
-    defaults = _defaults(settings.task)
+    defaults = default_identity(settings.task_type)
     chosen = {key: value for key, value in identity.items() if defaults.get(key, value) != value}
-    name = "-".join(filter(None, [settings.task, settings.preset, _digest(chosen)]))
+    name = "-".join(filter(None, [identity["task"], settings.preset, _digest(chosen)]))
     path = os.path.join(_RUNS, name)
     versions = {key: identity[key] for key in model_versions.KEYS if key in identity}
     begun = recorded(path)
@@ -188,7 +100,7 @@ def _check_owner(workdir: epath.Path, identity: Identity) -> None:
         if clash := next((name for name in ours if (workdir / name).exists()), None):
             raise NumeracyError(f"{workdir} holds a {clash} but no run: choose another --workdir")
         return
-    for key, earlier in _with_new_keys(read_json(workdir / "run.json")).items():
+    for key, earlier in with_new_keys(read_json(workdir / "run.json")).items():
         if identity.get(key, earlier) != earlier:
             raise NumeracyError(
                 f"{workdir} holds another run, whose {key} is {earlier!r} rather than"

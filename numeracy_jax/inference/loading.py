@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from etils import epath
 
     from numeracy_jax.inference.predictor import Loaded, Predictor
+    from numeracy_jax.tasks.lookup import TaskType
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,6 +34,7 @@ class _Choices:
     precision: str
     answers: Literal["numeral", "span"] | None
     no_answer_threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+    task: str | None  # a user's own
 
 
 def load_predictor(
@@ -40,13 +42,19 @@ def load_predictor(
     precision: str = "auto",
     answers: str | None = None,
     no_answer_threshold: float | None = None,
+    task: "str | TaskType | None" = None,
 ) -> "Predictor":
     """The model in a workdir or an export, or a stock one from a folder or the hub."""
     # These are slow to import, and the bundled tagger has no use for them.
     from numeracy_jax.inference.predictor import Predictor
+    from numeracy_jax.tasks.lookup import reference_to
 
-    threshold = plain_value(no_answer_threshold)
-    given = {"precision": precision, "answers": answers, "no_answer_threshold": threshold}
+    given = {
+        "precision": precision,
+        "answers": answers,
+        "no_answer_threshold": plain_value(no_answer_threshold),
+        "task": reference_to(task) if task else None,
+    }
     try:
         choices = msgspec.convert(given, _Choices)
     except msgspec.ValidationError as error:
@@ -70,15 +78,19 @@ def _locate(name: str) -> "epath.Path":
 def _load(folder: "epath.Path", name: str, choices: _Choices) -> "Loaded":
     from numeracy_jax.inference import saved_model, stock_model
     from numeracy_jax.inference.predictor import Loaded
+    from numeracy_jax.tasks.lookup import import_task
 
     refuse_after_fork()
     dtype = runtime.compute_dtype(choices.precision)
     manifest = saved_model.read_manifest(folder) if saved_model.is_saved(str(folder)) else None
-    tagger_path = str(folder / saved_model.TAGGER) if manifest and manifest.has_own_tagger else ""
-    tagger = load_tagger(tagger_path, choices.precision, accelerated=True)
     if manifest:
-        task, params = saved_model.read_model(folder, tagger, dtype)
+        tagger = tagger_of(folder, choices.precision)
+        own_task = import_task(choices.task) if choices.task else None
+        task, params = saved_model.read_model(folder, tagger, dtype, own_task)
+    elif choices.task:
+        raise NumeracyError(f"{name} is a stock model, which takes no task")
     else:
+        tagger = load_tagger("", choices.precision, accelerated=True)
         task, params = stock_model.read_stock_model(folder, name, tagger, dtype)
     if choices.answers or choices.no_answer_threshold is not None:
         task = task.with_decoding(choices.answers, choices.no_answer_threshold)
@@ -103,6 +115,15 @@ def _stamp(folder: "epath.Path") -> str:
         return str([file.stat().mtime for file in sorted(folder.glob("*.safetensors"))])
 
 
+def tagger_of(folder: "epath.Path", precision: str = "auto") -> Tagger:
+    """The tagger that a saved model was trained with."""
+    from numeracy_jax.inference import saved_model
+
+    is_own = saved_model.read_manifest(folder).has_own_tagger
+    path = str(folder / saved_model.TAGGER) if is_own else ""
+    return load_tagger(path, precision, accelerated=True)
+
+
 def load_tagger(
     path: str, precision: str = "auto", scheme: str = "full", accelerated: bool = False
 ) -> Tagger:
@@ -120,7 +141,9 @@ def load_tagger(
             cascade = Cascade(folder, precision, accelerated)
             _ = cascade.careful  # read now, or damage would show only at the first hard numeral
         return functools.partial(cascade, scheme=scheme)
-    predictor = load_predictor(path, precision)
+    from numeracy_jax.inference.saved_model import find_model
+
+    predictor = load_predictor(find_model(path), precision)  # a run can't copy a stock model
     if not predictor.task.is_tagger:
         raise NumeracyError(f"{path}: a {predictor.task.name} model can't serve as a tagger")
     if labels := predictor.task.own_labels():

@@ -20,7 +20,8 @@ from numeracy_jax.pretrained import weights
 from numeracy_jax.pretrained.backbone import Backbone, encoder_params
 from numeracy_jax.pretrained.families import FAMILIES, read_architecture
 from numeracy_jax.pretrained.tokenizer import Tokenizer
-from numeracy_jax.tasks.task import Task, find_task
+from numeracy_jax.tasks.lookup import TaskType
+from numeracy_jax.tasks.task import Task, built_in_tasks, find_task
 from numeracy_jax.training.hardware import local_hardware
 
 FORMAT_VERSION = 1
@@ -91,12 +92,19 @@ def read_manifest(folder: epath.Path) -> Manifest:
         return manifest
 
 
-def read_model(folder: epath.Path, tagger: Tagger, dtype: str) -> tuple[Task[Any, Any], Params]:
+def read_model(
+    folder: epath.Path, tagger: Tagger, dtype: str, own_task: TaskType | None = None
+) -> tuple[Task[Any, Any], Params]:
+    """A model of a user's task needs that as `own_task`: the folder only names it."""
     manifest = read_manifest(folder)
-    try:
-        task_type = find_task(manifest.task)
-    except NumeracyError as error:
-        raise NumeracyError(f"{folder}: {error}; it may need a newer numeracy_jax") from error
+    if not own_task and manifest.task not in built_in_tasks():
+        raise NumeracyError(
+            f"{folder}: unknown task {manifest.task!r}; it may need a newer numeracy_jax, or if the"
+            " task is your own, give its code as --task=FILE.py:CLASS (in Python, task=)"
+        )
+    task_type = own_task or find_task(manifest.task)
+    if task_type.name != manifest.task:
+        raise NumeracyError(f"{folder}: its task is {manifest.task!r}, not {task_type.name!r}")
     settings, backend = read_settings(folder, manifest, task_type), local_hardware().backend
     with damage_reported(folder):
         backbone = _read_backbone(folder, manifest.family, dtype=dtype, backend=backend)
@@ -104,7 +112,7 @@ def read_model(folder: epath.Path, tagger: Tagger, dtype: str) -> tuple[Task[Any
         return task, _read_params(folder, task)
 
 
-def read_settings(folder: epath.Path, manifest: Manifest, task_type: type[Task[Any, Any]]) -> Any:
+def read_settings(folder: epath.Path, manifest: Manifest, task_type: TaskType) -> Any:
     with damage_reported(folder / MANIFEST):
         return msgspec.convert(manifest.settings, task_type.settings_type)
 

@@ -6,7 +6,6 @@ class name in transformers, and `build(backbone, tagger)`, which gives the task.
 
 import importlib
 import os
-import pkgutil
 from types import ModuleType
 from typing import Any
 
@@ -23,7 +22,7 @@ from numeracy_jax.models.batch import Params
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.pretrained import hub, weights
 from numeracy_jax.pretrained.backbone import read_backbone
-from numeracy_jax.tasks.task import Task
+from numeracy_jax.tasks.task import Task, built_in_tasks
 from numeracy_jax.training.hardware import local_hardware
 
 
@@ -52,9 +51,9 @@ def _adapter(described: dict[str, Any], name: str) -> ModuleType:
     if str(described.get("model_type")).startswith("numeracy-"):
         raise NumeracyError(f"{name}: not a whole export (it has no {saved_model.MANIFEST})")
     classes, heads = described.get("architectures") or [], []
-    for found in pkgutil.iter_modules(tasks.__path__):
-        if os.path.exists(os.path.join(tasks.__path__[0], found.name, "stock.py")):
-            adapter = importlib.import_module(f"{tasks.__name__}.{found.name}.stock")
+    for task in built_in_tasks():
+        if os.path.exists(os.path.join(tasks.__path__[0], task, "stock.py")):
+            adapter = importlib.import_module(f"{tasks.__name__}.{task}.stock")
             if any(each.endswith(adapter.HEAD) for each in classes):
                 return adapter
             heads.append(f"*{adapter.HEAD}")

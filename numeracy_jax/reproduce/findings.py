@@ -8,7 +8,8 @@ from typing import Any
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.workdir import Identity, completed, identify
+from numeracy_jax.experiments.identity import Identity, identify
+from numeracy_jax.experiments.migrations import completed
 from numeracy_jax.reproduce.suite import SUITE, Experiment
 from numeracy_jax.reproduce.summary import Summary
 from numeracy_jax.reproduce.surveys import Figures

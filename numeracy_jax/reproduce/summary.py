@@ -17,7 +17,7 @@ from flax import traverse_util
 from jaxtyping import Float
 
 from numeracy_jax.errors import NumeracyError
-from numeracy_jax.experiments.workdir import Identity
+from numeracy_jax.experiments.identity import Identity
 from numeracy_jax.formats.json_file import read_json
 from numeracy_jax.pretrained.hub import public_name
 from numeracy_jax.tasks.task import Outcome, find_task

@@ -56,7 +56,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
     task that `fit` returns, and settings are saved with the model.
 
     Attributes:
-        name: that of its module or folder in `tasks/`.
+        name: that of its module or folder in `tasks/`; outside the package, any other word.
         purpose: a sentence for the model card.
         settings_type: a frozen dataclass with defaults, which is the config's `model` section.
         corpus: how labelled records are read and split. `__init__` may choose it by the settings.
@@ -203,12 +203,18 @@ class Task(abc.ABC, Generic[Record, Settings]):
         return store.collate([[0]], smallest)
 
 
+@functools.cache
+def built_in_tasks() -> dict[str, str]:
+    """Each one's module: tasks/NAME.py, or tasks/NAME/task.py."""
+    return {
+        name: f"{tasks.__name__}.{name}{'.task' * is_package}"
+        for _, name, is_package in pkgutil.iter_modules(tasks.__path__)
+        if name not in ("task", "lookup")
+    }
+
+
 def find_task(name: str) -> type[Task[Any, Any]]:
-    """The `TASK` of tasks/NAME.py, or of tasks/NAME/task.py."""
-    for found in pkgutil.iter_modules(tasks.__path__):
-        if found.name == name:
-            path = f"{name}.task" if found.ispkg else name
-            module = importlib.import_module(f"{tasks.__name__}.{path}")
-            if hasattr(module, "TASK"):
-                return module.TASK
-    raise NumeracyError(f"unknown task {name!r}")
+    """One of our own tasks. It imports no other code, whatever the name."""
+    if name not in built_in_tasks():
+        raise NumeracyError(f"unknown task {name!r}")
+    return importlib.import_module(built_in_tasks()[name]).TASK

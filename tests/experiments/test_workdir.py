@@ -5,11 +5,13 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments import workdir
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
+from numeracy_jax.experiments.identity import identify
+from numeracy_jax.experiments.migrations import as_begun
 
 
 def test_a_run_from_before_a_key_was_added_had_its_default(tmp_path):
     plain, with_clues = (
-        workdir.identify(read_config(load_config("jem.py", {"model.word_clues": on})))
+        identify(read_config(load_config("jem.py", {"model.word_clues": on})))
         for on in (False, True)
     )
     older = {key: value for key, value in plain.items() if key != "model.word_clues"}
@@ -27,25 +29,25 @@ def test_a_run_from_before_a_key_was_added_had_its_default(tmp_path):
 @pytest.mark.parametrize("overrides", [{}, {"model.scheme": "paper"}])
 def test_a_run_from_before_a_default_changed_goes_on_with_its_own(tmp_path, overrides):
     settings = read_config(load_config("nuer.py", overrides))
-    older = workdir.identify(settings) | {"model.scheme": "paper"}
+    older = identify(settings) | {"model.scheme": "paper"}
     del older["train.attention_dropout"]
     workdir.begin(epath.Path(tmp_path), older)
-    resumed = workdir.as_begun(str(tmp_path), settings)
+    resumed = as_begun(workdir.recorded(str(tmp_path)), settings)
     assert resumed.model["scheme"] == "paper"
-    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+    with workdir.claim(str(tmp_path), identify(resumed)):
         pass
 
 
 def test_a_run_from_before_its_preset_took_up_a_key_goes_on_without_it(tmp_path):
     settings = read_config(load_config("jem.py:best"))
-    older = workdir.identify(settings)
+    older = identify(settings)
     for key in ("train.attention_dropout", "model.read", "model.word_numerals"):
         del older[key]
     workdir.begin(epath.Path(tmp_path), older)
-    resumed = workdir.as_begun(str(tmp_path), settings)
+    resumed = as_begun(workdir.recorded(str(tmp_path)), settings)
     assert (settings.model["read"], resumed.model["read"]) == ("numeral_sentences", "all")
     assert resumed.train.attention_dropout == 0.1
-    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+    with workdir.claim(str(tmp_path), identify(resumed)):
         pass
 
 
@@ -53,7 +55,7 @@ def test_a_workdir_in_a_bucket_takes_one_run_at_a_time(bucket_server, monkeypatc
     monkeypatch.setattr("numeracy_jax.formats.lease.RENEWAL_SECONDS", 0.1)
     bucket_server.write_seconds = 0.02
     first, second = (
-        workdir.identify(read_config(load_config("jem.py", {"train.checkpoint_seconds": seconds})))
+        identify(read_config(load_config("jem.py", {"train.checkpoint_seconds": seconds})))
         for seconds in (60.0, 90.0)
     )
     with workdir.claim("gs://bucket/run", first) as folder:

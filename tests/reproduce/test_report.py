@@ -7,7 +7,7 @@ import pytest
 
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
-from numeracy_jax.experiments.workdir import identify
+from numeracy_jax.experiments.identity import identify
 from numeracy_jax.main import main
 from numeracy_jax.reproduce import published
 from numeracy_jax.reproduce.findings import Findings

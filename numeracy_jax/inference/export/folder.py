@@ -22,12 +22,14 @@ _ENTRIES = (*reversed(saved_model.FILES), saved_model.TAGGER, _CARD, stablehlo.P
 _UNFINISHED = ".numeracy-unfinished"  # tells a rerun that the files beside it are ours
 
 
-def export(source: str, out: str, with_program: bool = False) -> None:
-    """`source` is a workdir, or another export."""
+def export(source: str, out: str, with_program: bool = False, task: str | None = None) -> None:
+    """`source` is a workdir, or another export. A model of a user's own task needs that `task`."""
     target = find_place(out)
     _require_free(target)
     folder = saved_model.find_model(source)  # a stock model needs no export
-    predictor = load_predictor(folder, "float32")  # so that a damaged model is never passed on
+    predictor = load_predictor(
+        folder, "float32", task=task
+    )  # so that a damaged model is never passed on
     try:
         with _filled(target) if is_remote(out) or target.exists() else _renamed(target) as draft:
             copy_model(predictor.folder, draft)

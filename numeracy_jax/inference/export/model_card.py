@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from numeracy_jax.tasks.lookup import is_built_in
 from numeracy_jax.tasks.task import Metrics, Task
 
 _SPLITS = ("validation", "test", "out_of_domain")
@@ -23,6 +24,7 @@ def model_card(task: Task[Any, Any], results: dict[str, Any]) -> str:
     return _TEMPLATES.get_template("model_card.md.jinja").render(
         task=task,
         example_record=json.dumps(task.example_record),
+        is_built_in=is_built_in(type(task)),
         splits=splits,
         metrics=_cells_by_metric(list(splits.values())),
         is_from_sample=data["sample"] and not data["path"],

@@ -8,6 +8,8 @@ from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments import workdir
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
+from numeracy_jax.experiments.identity import identify
+from numeracy_jax.experiments.migrations import as_begun
 from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
 
 
@@ -74,11 +76,11 @@ def test_few_shot_draws_by_the_seed_from_all_over_the_data(backbone):
 
 def test_a_few_shot_run_from_before_the_draw_goes_on_with_its_samples(backbone, sample, tmp_path):
     settings = read_config(load_config("nuer.py:few_shot"))
-    older = workdir.identify(settings)
+    older = identify(settings)
     del older["train.attention_dropout"], older["model.few_shot_draw"]
     workdir.begin(epath.Path(tmp_path), older)
-    resumed = workdir.as_begun(str(tmp_path), settings)
-    with workdir.claim(str(tmp_path), workdir.identify(resumed)):
+    resumed = as_begun(workdir.recorded(str(tmp_path)), settings)
+    with workdir.claim(str(tmp_path), identify(resumed)):
         train = Nuer(resumed.task_settings, backbone, None).draw([*sample[:5], *sample], 0)
     years = [text for text in sample if any(n.type == "YEAR" for n in text.numerals)]
     assert (len(set(train)), train[:20]) == (40, years[:20])

@@ -9,8 +9,9 @@ from numeracy_jax.experiments.config import MINILM, MINILM_READER
 
 PRESETS = ("sample", "small", "paper")
 
-# The sample runs these unless it is asked for others. They learn from it within minutes.
-FIRST_REPORT = ("nuer", "jem_baseline", "jem", "fitb_baseline", "fitb_type_given", "cloze_best")
+# The sample runs these unless it is asked for others. They learn from it within minutes, whereas
+# FITB can't learn to guess numbers that were made up.
+FIRST_REPORT = ("nuer", "jem_baseline", "jem", "cloze_best")
 # These choose the same answers with any seed.
 UNTRAINED = ("cloze_similarity", "cloze_rule")
 

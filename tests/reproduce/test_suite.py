@@ -117,8 +117,7 @@ def test_what_is_done_is_not_run_again(suite, suite_flags, monkeypatch):
 
 def test_a_workdir_alone_trains_a_few_rows_on_the_sample_as_their_configs_do(tmp_path, asked):
     assert reproduce(f"--workdir={tmp_path}") == 0
-    assert {config.task for config in asked.values()} == {"nuer", "jem", "fitb", "cloze"}
-    assert len(asked) == len(FIRST_REPORT)
+    assert asked.keys() == {f"{name}-0" for name in FIRST_REPORT}
     assert all(config.data.sample for config in asked.values())
     assert asked["jem-0"].to_dict() == load_config("jem.py").to_dict()  # that of `make run`
     assert "aren't results" in " ".join((tmp_path / "report.md").read_text().split())

@@ -70,9 +70,8 @@ def load_predictor(
 
 def _locate(name: str) -> "epath.Path":
     from numeracy_jax.inference import saved_model, stock_model
-    from numeracy_jax.pretrained import hub
 
-    return hub.locate(name) if stock_model.is_stock(name) else saved_model.find_model(name)
+    return stock_model.locate(name) if stock_model.is_stock(name) else saved_model.find_model(name)
 
 
 def _load(folder: "epath.Path", name: str, choices: _Choices) -> "Loaded":

@@ -36,6 +36,12 @@ def is_stock(name: str) -> bool:
     return bool(slash) and hub.is_on_hub(name) and not os.path.exists(owner)  # as runs/ does
 
 
+def locate(name: str) -> epath.Path:
+    """The model's folder. One that can't run as it is is refused before its weights download."""
+    _adapter(hub.describe(name), name)
+    return hub.locate(name)
+
+
 def read_stock_model(
     folder: epath.Path, name: str, tagger: Tagger, dtype: str
 ) -> tuple[Task[Any, Any], Params]:

@@ -78,8 +78,8 @@ def _download(encoder: str) -> epath.Path:
     import huggingface_hub  # slow to import, and of no use for a folder
 
     cached = _cached(encoder)
-    if cached and all((cached / file).exists() for file in ("model.safetensors", "tokenizer.json")):
-        return cached  # surely whole, so a run starts at once and offline
+    if cached and _is_whole(cached):
+        return cached  # so a run starts at once and offline
     try:
         read_architecture(_download_config(encoder), encoder)  # refuses it before the long wait
         with _asking_for(encoder) as (name, wanted):
@@ -89,6 +89,12 @@ def _download(encoder: str) -> epath.Path:
         if cached:
             return cached  # if it lacks a shard or its vocabulary, loading it will say so
         raise
+
+
+def _is_whole(folder: epath.Path) -> bool:
+    vocabularies = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"])
+    present = {file.name for file in folder.iterdir()}
+    return any(present >= {"model.safetensors", *files} for files in vocabularies)
 
 
 def _download_config(encoder: str) -> dict[str, Any]:

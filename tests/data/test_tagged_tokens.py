@@ -42,6 +42,7 @@ def conll(line, above="", between="\n\n"):
         ("no_suffix", conll("{token}\t{tag}")),
         ("headless.tsv", conll("{token}\t{tag}\t", between="\n\t\n\n")),
         ("numbered.iob2", conll("{at}\t{token}\t{tag}", above="# sent_id = 7\n")),
+        ("quoted.tsv", conll('"{token}"\t"{tag}"')),
         ("tag_first.bio", conll("{tag}\t{token}")),
         ("windows.conll", "\ufeff" + conll("{token}  {tag} ").replace("\n", "\r\n")),
     ],
@@ -52,6 +53,10 @@ def test_each_dialect_of_conll_gives_the_same_texts(write, name, content, caplog
 
 def test_another_column_can_hold_the_labels(write):
     assert records(write("nested.conll", conll("{token} {tag} O")), "column_2") == EXPECTED
+
+
+def test_a_hashtag_before_a_tab_is_no_comment(write):
+    assert records(write("posts.conll", "#1\tRank"))[0].numerals == (Label(1, 2, "Rank"),)
 
 
 def test_to_a_caller_that_wants_text_a_txt_file_stays_lines(write):
@@ -90,6 +95,7 @@ def test_a_label_that_no_numeral_has_is_reported(write, caplog):
     ("name", "content", "names", "message"),
     [
         ("a.conll", "won O\n3 B-N\nto", (), "line 3: .* has 2 columns, and this one 1"),
+        ("a.tsv", "won\tO\n3\tScore", (), "name it .conll"),
         ("a.conll", "won\n3", (), "line 1: no field 'ner_tags'"),
         ("a.jsonl", {"tokens": ["a", "3"], "ner_tags": [0]}, (), "line 1: .*2 tokens, but 1"),
         ("a.jsonl", {"tokens": ["3"], "ner_tags": [4]}, NAMES, "line 1: the tag 4 has no name"),

@@ -10,6 +10,7 @@ from numeracy_jax.formats.row import Columns, Row
 from numeracy_jax.formats.source import BLOCK_SIZE, Source
 
 _TAG = re.compile(r"O|[BIESLU]-.+", re.IGNORECASE)
+_QUOTED = re.compile(r'\A"(.+)"\Z')
 _DOCUMENT = "-DOCSTART-"
 _PEEKED_LINES = 20
 
@@ -49,15 +50,22 @@ def begins_like_conll(source: Source, columns: Columns) -> bool:
 def _sentences(lines: Iterable[str]) -> Iterator[list[_Line]]:
     sentence: list[_Line] = []
     for number, line in enumerate(itertools.chain(lines, [""]), 1):
-        # Where tabs part the columns, a token or a tag may hold a space.
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
-        cells = list(filter(None, cells))
+        cells = _cells(line)
         if not cells or cells[0] == _DOCUMENT:
             if sentence:
                 yield sentence
             sentence = []
-        elif sentence or not _is_comment(cells):
+        elif sentence or "\t" in line or not _is_comment(cells):
             sentence.append(_Line(number, cells))
+
+
+def _cells(line: str) -> list[str]:
+    # Where tabs part the columns, a token or a tag may hold a space.
+    cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+    cells = list(filter(None, cells))
+    if len(cells) > 1 and _QUOTED.fullmatch(cells[-1]):  # as R writes a table
+        return [_QUOTED.sub(r"\1", cell) for cell in cells]
+    return cells
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -27,6 +27,8 @@ def find_header(rows: Sequence[Names], columns: Columns, source: str, unit: str 
         wanted = list_names(columns.required)
         others = " or ".join(map(list_names, columns.alternatives))
         hint = f" ({others} would also do)" if others else ""
+        if "O" in (fullest or ()):  # the commonest tag
+            hint += "; to read it as a token on each line, name it .conll"
         raise NoHeader(f"{source}: no header row has {wanted}; the columns are {found}{hint}")
     if columns.required and len(named[index]) == 1:  # a title may be the very name of a column
         below = next((i for i in range(index + 1, len(named)) if named[i]), index)

@@ -25,7 +25,13 @@ _log = logging.getLogger(__name__)
 
 UNTYPED = ""
 
-_Given = tuple[int, int, str | int | bool | None]  # a label, as a user's file may have it
+
+class _Given(NamedTuple):
+    """A label, as a user's file may have it."""
+
+    start: int
+    end: int
+    type: str | int | bool | None
 
 
 class Label(NamedTuple):

@@ -77,7 +77,7 @@ def _read_modernbert(described: Described) -> EncoderConfig:
 
 def _rotary_base(described: Described, kind: str) -> float:
     """transformers 5 writes `rope_parameters`, where transformers 4 wrote a key for each base."""
-    parameters = (described.get("rope_parameters") or {}).get(kind) or {}
+    parameters: Described = (described.get("rope_parameters") or {}).get(kind) or {}
     if parameters.get("rope_type", "default") != "default":
         raise ValueError(f"unsupported rope_type {parameters['rope_type']!r}")
     older = described.get("global_rope_theta", 160_000)

@@ -1,5 +1,8 @@
 """A pretrained tokenizer, reduced to what the tasks need: pieces with offsets, and frames."""
 
+import contextlib
+import hashlib
+import importlib.metadata
 import json
 import tempfile
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ from etils import epath
 from jaxtyping import Int
 
 from numeracy_jax.errors import NumeracyError, reason
+from numeracy_jax.formats.json_file import read_json, write_json
 from numeracy_jax.formats.places import is_remote
 from numeracy_jax.pretrained.hub import TOKENIZER_FILES
 
@@ -41,6 +45,21 @@ class Tokenizer:
 
     @classmethod
     def from_pretrained(cls, folder: epath.Path) -> "Tokenizer":
+        """A hub model's is converted only once, since importing transformers takes seconds."""
+        if not (kept := _conversion_file(folder)):
+            return cls._converted(folder)
+        if kept.exists():
+            backend, specials = read_json(kept).values()
+            return cls(tokenizers.Tokenizer.from_str(backend), specials)
+        tokenizer = cls._converted(folder)
+        with contextlib.suppress(NumeracyError, OSError):  # a shared cache may be read-only
+            write_json(
+                kept, {"backend": tokenizer._backend.to_str(), "specials": tokenizer._specials}
+            )
+        return tokenizer
+
+    @classmethod
+    def _converted(cls, folder: epath.Path) -> "Tokenizer":
         try:
             loaded = _auto_tokenizer(folder)
             backend = loaded.backend_tokenizer
@@ -103,12 +122,27 @@ class Tokenizer:
         return found
 
 
+def _conversion_file(folder: epath.Path) -> epath.Path | None:
+    """In the model's folder of the hub's cache, and named by all that it is made from."""
+    model = folder.parent.parent
+    if is_remote(folder) or not model.name.startswith("models--"):
+        return None
+    digest = hashlib.sha256(importlib.metadata.version("transformers").encode())
+    for file in sorted(_tokenizer_files(folder)):
+        digest.update(file.read_bytes())
+    return model / f"numeracy-tokenizer-{digest.hexdigest()[:16]}.json"
+
+
+def _tokenizer_files(folder: epath.Path) -> set[epath.Path]:
+    return {file for pattern in TOKENIZER_FILES for file in folder.glob(pattern)}
+
+
 def _auto_tokenizer(folder: epath.Path) -> Any:
     import transformers  # takes seconds, which loading a trained model doesn't pay
 
     if not is_remote(folder):
         return transformers.AutoTokenizer.from_pretrained(str(folder))
     with tempfile.TemporaryDirectory() as local:  # transformers can't read a bucket
-        for file in {file for pattern in TOKENIZER_FILES for file in folder.glob(pattern)}:
+        for file in _tokenizer_files(folder):
             (epath.Path(local) / file.name).write_bytes(file.read_bytes())
         return transformers.AutoTokenizer.from_pretrained(local)

@@ -57,3 +57,15 @@ def test_padding_and_truncation_in_a_saved_tokenizer_are_ignored(tokenizer, tmp_
     loaded = Tokenizer.load(epath.Path(tmp_path))
     assert [len(ids) for ids in loaded.ids(["a", "a " * 9])] == [1, 9]
     assert loaded.pair([7], [8]) == ([tokenizer.cls, 7, tokenizer.sep, 8, tokenizer.sep], 3)
+
+
+def test_a_hub_models_tokenizer_is_converted_once(tiny_encoder, tmp_path, monkeypatch):
+    folder = epath.Path(shutil.copytree(tiny_encoder, tmp_path / "models--a--b/snapshots/c"))
+    texts = ["Sold 41 [SEP] seats"]
+    first = Tokenizer.from_pretrained(folder)
+    with monkeypatch.context() as patch:
+        patch.delattr("numeracy_jax.pretrained.tokenizer._auto_tokenizer")
+        second = Tokenizer.from_pretrained(folder)
+    assert second.pair(*second.ids(texts * 2)) == first.pair(*first.ids(texts * 2))
+    (folder / "tokenizer_config.json").write_text('{"do_lower_case": false}')
+    assert Tokenizer.from_pretrained(folder).ids(texts) != first.ids(texts)

@@ -13,6 +13,8 @@ from numeracy_jax.tasks.task import find_task
 from tests.fixtures.saved import FORMAT_1
 
 DATA = {"nuer": "texts", "jem": "questions", "fitb": "texts", "cloze": "cloze"}
+# The rule multiplies no matrices.
+_CLOZE_KINDS = [kind for kind in typing.get_args(cloze.Kind) if kind != "longest_run"]
 VARIANTS = [
     ("nuer", {}),
     ("jem", {}),
@@ -20,7 +22,7 @@ VARIANTS = [
     ("fitb", {"mode": "baseline"}),
     ("fitb", {"mode": "type_given"}),
     ("fitb", {"mode": "masked_text_only", "head": "open"}),
-    *(("cloze", {"kind": kind}) for kind in typing.get_args(cloze.Kind)),
+    *(("cloze", {"kind": kind}) for kind in _CLOZE_KINDS),
 ]
 
 

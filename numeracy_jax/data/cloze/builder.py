@@ -1,7 +1,7 @@
 """Makes questions from a headline and its article, by NQuAD's three rules (Chen et al., 2021)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from numeracy_jax.data.cloze.questions import (
     BLANK,
@@ -20,15 +20,24 @@ _ROUNDING = 0.05  # how far a headline's amount may be from the one that it roun
 
 def build_questions(headline: str, article: str) -> list[ClozeQuestion]:
     """One for each numeral of the headline, unless the article has too few distinct values."""
-    headline = BLANKS.sub("_", headline).strip()  # or they would pass for blanks
     questions = []
-    for target in valued_numerals(headline):
+    for stem, target in _stems(headline):
         closest = closest_numerals(target, valued_numerals(article))
         if len(closest) == OPTIONS:
-            stem = headline[: target.start] + BLANK + headline[target.end :]
             options = tuple(sorted(closest))
             questions.append(ClozeQuestion(article, stem, options, options.index(closest[0])))
     return questions
+
+
+def build_open_questions(headline: str, article: str) -> list[ClozeQuestion]:
+    """One for each numeral of the headline, which is its answer."""
+    return [ClozeQuestion(article, stem, target=target.text) for stem, target in _stems(headline)]
+
+
+def _stems(headline: str) -> Iterator[tuple[str, Numeral]]:
+    headline = BLANKS.sub("_", headline).strip()  # or they would pass for blanks
+    for target in valued_numerals(headline):
+        yield headline[: target.start] + BLANK + headline[target.end :], target
 
 
 def closest_numerals(target: Numeral, numerals: Sequence[Numeral]) -> list[str]:

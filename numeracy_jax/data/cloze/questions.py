@@ -1,4 +1,4 @@
-"""A headline with a number blanked out, and how it is written in NQuAD's official layout."""
+"""A headline with a number blanked out, and how it is read and written."""
 
 import bisect
 import dataclasses
@@ -8,17 +8,27 @@ from typing import Any
 
 from numeracy_jax.data.corpus import checked
 from numeracy_jax.data.sentences import sentence_spans
+from numeracy_jax.formats.row import is_null
 from numeracy_jax.formats.rows import Row
 from numeracy_jax.numerals.numeral import Numeral
 from numeracy_jax.numerals.scanner import find_numerals
 
 BLANK = "___"
 BLANKS = re.compile("_{3,}")
+NO_OPTIONS = "it has no options: only a model such as nemo.py:open answers without them"
 
 Span = tuple[int, int]
 
-_OFFICIAL_NAMES = {"article": "news_article", "stem": "question_stem", "options": "answer_options"}
-LAYOUTS = (tuple(_OFFICIAL_NAMES), tuple(_OFFICIAL_NAMES.values()))  # a question's columns
+# A question's columns.
+LAYOUTS = (
+    ("article", "stem", "options"),
+    ("article", "stem"),
+    ("news_article", "question_stem", "answer_options"),  # NQuAD's
+    ("news_article", "question_stem"),
+    ("news", "masked headline"),  # NumEval's
+)
+_ARTICLE = ("news_article", "article", "news")
+_STEM = ("question_stem", "stem", "masked headline")
 # NQuAD's "sentences" are clauses. The comma of 1，200 ends none.
 _CLAUSE = re.compile(r"(?:[^，。、；！？]|(?<=[０-９])，(?=[０-９]{3}))+")
 _LONGEST_CLAUSE = 1000  # characters
@@ -29,8 +39,10 @@ _NEAR = 100
 class ClozeQuestion:
     article: str
     stem: str  # every blank in it stands for the same number
-    options: tuple[str, ...]
+    options: tuple[str, ...] = ()  # an open question has none
     answer: int | None = None  # which option
+    target: str = ""  # an open question's answer, as the headline writes it
+    calculation: str = ""  # how that follows from the article, in NumEval's notation, if known
 
     @property
     def right_option(self) -> str:
@@ -55,6 +67,13 @@ def amount(numeral: Numeral) -> float:
 
 def option_value(option: str) -> float:
     return written_value(valued_numerals(option)[0])
+
+
+def answer_key(answer: str) -> float | str:
+    """Equal for 1,200 and 1200.0. What isn't one number, such as 9/11, stands for itself."""
+    numerals = valued_numerals(answer)
+    is_one_number = len(numerals) == 1 and numerals[0].text == answer
+    return written_value(numerals[0]) if is_one_number else answer
 
 
 def mentions_of(option: str, article: str) -> list[Numeral]:
@@ -99,24 +118,39 @@ def read_text(row: Row, field: str) -> str:
 
 
 def read_question(row: Row) -> ClozeQuestion:
-    """A question without its answer, under our field names or the official ones."""
-    article, stem, options = (
-        official if official in row.fields else ours for ours, official in _OFFICIAL_NAMES.items()
-    )
-    listed = checked(row, row.fields.get(options), list[str | int | float], options)
-    question = ClozeQuestion(
-        read_text(row, article), row.text(stem).strip(), tuple(str(o).strip() for o in listed)
-    )
+    """A question without its answer, under our field names, NQuAD's or NumEval's."""
+    article, stem = (_field_name(row, names) for names in (_ARTICLE, _STEM))
+    question = ClozeQuestion(read_text(row, article), row.text(stem).strip(), _read_options(row))
     if not BLANKS.search(question.stem):
         raise row.error(f"the stem {question.stem[:60]!r} has no blank: write one as {BLANK}")
     if not question.article.strip():
         raise row.error(f"{article} is empty")
-    if not question.options:
-        raise row.error(f"{options} is empty")
-    for option in question.options:
+    return question
+
+
+def is_question(row: Row) -> bool:
+    """Otherwise it is a headline with its article."""
+    return any(name in row.fields for name in _STEM)
+
+
+def _field_name(row: Row, names: tuple[str, ...]) -> str:
+    """The first that the row has, or else ours."""
+    _, ours, _ = names
+    return next((name for name in names if name in row.fields), ours)
+
+
+def _read_options(row: Row) -> tuple[str, ...]:
+    field = "answer_options" if "answer_options" in row.fields else "options"
+    given = row.get(field)
+    if is_null(given) or given == "":
+        return ()
+    options = tuple(str(o).strip() for o in checked(row, given, list[str | int | float], field))
+    if not options:
+        raise row.error(f"{field} is empty")
+    for option in options:
         if not valued_numerals(option):
             raise row.error(f"the option {option[:40]!r} isn't a number")
-    return question
+    return options
 
 
 def official_layout(question: ClozeQuestion) -> dict[str, Any]:

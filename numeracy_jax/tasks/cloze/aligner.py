@@ -25,7 +25,9 @@ class Aligner(nn.Module):
     @nn.compact
     def __call__(self, batch: Batch) -> Outputs:
         features = batch.features
-        words = [self._embed(features[name], name) for name in ("mention_words", "blank_words")]
+        words = [
+            embed_words(self, features[name], name) for name in ("mention_words", "blank_words")
+        ]
         hidden = nn.Dense(_WIDTH, name="features")(features["features"])
         hidden += nn.Dense(_WIDTH, name="words")(jnp.concatenate([*words, words[0] * words[1]], -1))
         if self.config:
@@ -36,20 +38,25 @@ class Aligner(nn.Module):
             compared = jnp.concatenate([mention, mention * blank], -1)
             project = Dense(_WIDTH, self.config.dtype, self.config.backend, name="states")
             hidden += project(compared) / 4
-        hidden = nn.Dense(_WIDTH, name="hidden")(self._drop(nn.relu(hidden), _DROPOUT))
-        logits = nn.Dense(1, name="score")(self._drop(nn.relu(hidden), _DROPOUT))[..., 0]
+        hidden = nn.Dense(_WIDTH, name="hidden")(drop(self, nn.relu(hidden)))
+        logits = nn.Dense(1, name="score")(drop(self, nn.relu(hidden)))[..., 0]
         mentions = log_softmax_by_example(logits, batch.owners)
-        return {"log_probability": _sum_by_option(mentions, features["option"], batch.owners)}
-
-    def _embed(self, words: Int[Array, "rows slots n"], name: str) -> Float[Array, "rows slots w"]:
-        embedded = nn.Embed(WORD_BUCKETS, _WORD_WIDTH, embedding_init=bert_init, name=name)(words)
-        return self._drop(embedded, _WORD_DROPOUT, whole=(-1,)).sum(-2)
-
-    def _drop(self, x: Array, rate: float, whole: tuple[int, ...] = ()) -> Array:
-        return nn.Dropout(rate, whole, deterministic=not self.has_rng("dropout"))(x)
+        return {"log_probability": sum_by_option(mentions, features["option"], batch.owners)}
 
 
-def _sum_by_option(
+def embed_words(
+    module: nn.Module, words: Int[Array, "rows slots n"], name: str
+) -> Float[Array, "rows slots width"]:
+    """The sum of hashed words' embeddings, with whole words dropped out."""
+    embedded = nn.Embed(WORD_BUCKETS, _WORD_WIDTH, embedding_init=bert_init, name=name)(words)
+    return drop(module, embedded, _WORD_DROPOUT, whole=(-1,)).sum(-2)
+
+
+def drop(module: nn.Module, x: Array, rate: float = _DROPOUT, whole: tuple[int, ...] = ()) -> Array:
+    return nn.Dropout(rate, whole, deterministic=not module.has_rng("dropout"))(x)
+
+
+def sum_by_option(
     log_probabilities: Float[Array, "rows slots"],
     options: Int[Array, "rows slots"],
     owners: Int[Array, "rows slots"],

@@ -1,14 +1,12 @@
 """Finds the numbers of an article that speak for each option."""
 
 import enum
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from numeracy_jax.data.cloze.questions import BLANK, ClozeQuestion, option_value
-from numeracy_jax.tasks.cloze.terms import Term, split_terms
-
-_EDGE = Term("", 0, 0)
+from numeracy_jax.data.cloze.questions import ClozeQuestion, option_value
+from numeracy_jax.tasks.cloze.alignment import Alignment, term_at
+from numeracy_jax.tasks.cloze.derivation import Derivation
 
 
 class Form(enum.Enum):
@@ -29,36 +27,16 @@ class Mention(NamedTuple):
     gap: float = 0.0  # from the headline's would-be number to the option
 
 
-class Evidence:
-    """A question as terms. Its mentions are in the article's order, and every option has one."""
+class Evidence(Alignment):
+    """A question's mentions are in the article's order, and every option has one."""
 
     def __init__(self, question: ClozeQuestion):
+        super().__init__(question)
         self.options = question.options
         self.values = [option_value(option) for option in question.options]
-        self.stem = split_terms(question.stem)
-        self.article = split_terms(question.article) or [_EDGE]
-        blanks = [at for at, term in enumerate(self.stem) if term.word == BLANK]
-        # In NQuAD, masking the 2 of "Q2 2012" left "Q___ ___01___".
-        whole = [at for at in blanks if not _touches_digits(question.stem, self.stem[at])]
-        self.blanks = whole or blanks
-        self.blank = self.blanks[0]
-
         found = [mention for at in range(len(self.article)) for mention in self._mentions(at)]
         absent = sorted(set(range(len(self.options))) - {mention.option for mention in found})
         self.mentions = found + [Mention(0, option, Form.ABSENT) for option in absent]
-
-    def shared_run(self, at: int, step: int) -> int:
-        """How many terms on one side of `at` are the same as on that side of a blank."""
-
-        def run(blank: int) -> int:
-            length = 1
-            while word := term_at(self.stem, blank + step * length).word:
-                if word != term_at(self.article, at + step * length).word:
-                    break
-                length += 1
-            return length - 1
-
-        return max(map(run, self.blanks))
 
     def _mentions(self, at: int) -> Iterator[Mention]:
         if (value := self.article[at].value) is None:
@@ -68,28 +46,26 @@ class Evidence:
         yield from (Mention(at, option, form) for option in same)
         # The answer is the option closest to the headline's number, and need not be equal to it.
         for form, number in self._retellings(at, value):
-            gaps = [abs(option_value - number) for option_value in self.values]
-            is_near = min(gaps) <= max(1, number / 10)
-            if is_near and (closest := gaps.index(min(gaps))) not in same:
-                yield Mention(at, closest, form, min(gaps))
+            closest = closest_option(number, self.values)
+            if closest is not None and closest not in same:
+                yield Mention(at, closest, form, abs(self.values[closest] - number))
 
     def _retellings(self, at: int, value: float) -> Iterator[tuple[Form, float]]:
         """What else a headline might make of a number that has the blank's neighbours."""
+        written = Derivation(value, str(value))
         units = term_at(self.stem, self.blank + 1).word, term_at(self.article, at + 1).word
         if units == ("成", "%"):
-            yield Form.IN_TENTHS, round(value / 10)
+            yield Form.IN_TENTHS, written.in_tenths().rounded().value
         elif self.shared_run(at, -1) or self.shared_run(at, 1):
             if not self.article[at].numeral:
                 yield Form.FROM_WORDS, value
             elif value % 1:
-                yield Form.ROUNDED_DOWN, math.floor(value)
+                yield Form.ROUNDED_DOWN, written.rounded_down().value
                 if value % 1 >= 0.5:
-                    yield Form.ROUNDED_UP, math.ceil(value)
+                    yield Form.ROUNDED_UP, written.rounded_up().value
 
 
-def term_at(terms: Sequence[Term], at: int) -> Term:
-    return terms[at] if 0 <= at < len(terms) else _EDGE
-
-
-def _touches_digits(text: str, term: Term) -> bool:
-    return text[term.start - 1 : term.start].isdigit() or text[term.end : term.end + 1].isdigit()
+def closest_option(number: float, values: Sequence[float]) -> int | None:
+    """The option that a headline's number would make the answer, if any is near it."""
+    gaps = [abs(value - number) for value in values]
+    return gaps.index(min(gaps)) if min(gaps) <= max(1, number / 10) else None

@@ -1,5 +1,6 @@
 """Describes how well each mention fits the blank, in numbers of about unit size."""
 
+import math
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from numeracy_jax.tasks.cloze.aligner import WORD_BUCKETS
-from numeracy_jax.tasks.cloze.evidence import Evidence, Form, Mention, term_at
+from numeracy_jax.tasks.cloze.alignment import Alignment, term_at
+from numeracy_jax.tasks.cloze.evidence import Evidence, Form, Mention
 from numeracy_jax.tasks.cloze.terms import Term, ordinal_suffix
 
 Hints = Literal["none", "ranks", "neighbours"]
@@ -23,11 +25,18 @@ _NEIGHBOURS = (-2, -1, 1, 2)
 
 def describe(evidence: Evidence, hints: Hints) -> Float[np.ndarray, "mentions features"]:
     owners = [mention.option for mention in evidence.mentions]
-    of_options = [_of_option(evidence, option) for option in range(len(evidence.options))]
+    places = np.array([mention.at for mention in evidence.mentions])
+    answers = zip(evidence.options, evidence.values, strict=True)
+    of_options = [of_answer(evidence, text, value) for text, value in answers]
     of_mentions = [_of_mention(evidence, mention) for mention in evidence.mentions]
-    columns = [np.array(of_mentions), *_alignments(evidence), np.array(of_options)[owners]]
+    columns = [
+        np.array(of_mentions),
+        *recurrences(evidence, places),
+        *_among_fitting(evidence, places),
+        np.array(of_options)[owners],
+    ]
     if hints != "none":
-        columns.append(_ranks(np.array(evidence.values))[owners])
+        columns.append(ranks(np.array(evidence.values))[owners])
     if hints == "neighbours":
         columns.append(_consistency(evidence)[owners])
     features = np.column_stack(columns).astype(np.float32)
@@ -41,11 +50,10 @@ def neighbour_words(terms: Sequence[Term], at: int) -> list[int]:
     return [zlib.crc32(word.encode()) % WORD_BUCKETS for word in words]
 
 
-def _of_mention(evidence: Evidence, mention: Mention) -> list[float]:
-    """Which of the blank's neighbours it has, where it stands, and how it is written."""
-    stem, article, blank, at = evidence.stem, evidence.article, evidence.blank, mention.at
-    numeral = article[at].numeral
-    runs = evidence.shared_run(at, -1), evidence.shared_run(at, 1)
+def of_place(alignment: Alignment, at: int) -> list[float]:
+    """Which of the blank's neighbours a term of the article has, and where it stands."""
+    stem, article, blank = alignment.stem, alignment.article, alignment.blank
+    runs = alignment.shared_run(at, -1), alignment.shared_run(at, 1)
     repeats = [place for place, term in enumerate(stem) if term.word == article[at].word]
     return [
         *(run > length for run in runs for length in (0, 1, 2, 4)),
@@ -62,7 +70,14 @@ def _of_mention(evidence: Evidence, mention: Mention) -> list[float]:
             for side in (-1, 1)
         ),
         at / len(article),
-        np.log1p(at) / 3,
+        math.log1p(at) / 3,
+    ]
+
+
+def _of_mention(evidence: Evidence, mention: Mention) -> list[float]:
+    numeral = evidence.article[mention.at].numeral
+    return [
+        *of_place(evidence, mention.at),
         *(mention.form is form for form in Form),
         np.log1p(mention.gap),
         numeral is not None and numeral.text == evidence.options[mention.option],
@@ -71,15 +86,14 @@ def _of_mention(evidence: Evidence, mention: Mention) -> list[float]:
     ]
 
 
-def _of_option(evidence: Evidence, option: int) -> list[float]:
+def of_answer(alignment: Alignment, text: str, value: float) -> list[float]:
     """What kind of number it is, and how it goes with the stem's other numbers."""
-    text, value = evidence.options[option], evidence.values[option]
-    peer = _peer(evidence)
+    stem, blank, peer = alignment.stem, alignment.blank, alignment.peer
     # In "Q3 was good, Q___ will be better", the blank is likely to be the next quarter.
-    direction = 0 if peer is None else np.sign(evidence.blank - peer)
-    step = 0 if peer is None else direction * (value - (evidence.stem[peer].value or 0))
+    direction = 0 if peer is None else (blank > peer) - (blank < peer)
+    step = 0 if peer is None else direction * (value - (stem[peer].value or 0))
     return [
-        np.sign(value) * np.log1p(abs(value)) / 3,
+        math.copysign(math.log1p(abs(value)), value) / 3,
         min(len(text.partition(".")[2]), 3) / 2,
         value % 1 == 0,
         value % 10 == 0,
@@ -88,32 +102,20 @@ def _of_option(evidence: Evidence, option: int) -> list[float]:
         1900 < value < 2100,
         text[-1].isalpha(),
         bool(re.search(r"^[+.]|^0\d|\.0*$|[^ -~]", text)),  # spelt as no headline would
-        any(term.value == value for term in evidence.stem),
-        term_at(evidence.stem, evidence.blank + 1).word == ordinal_suffix(value),
+        any(term.value == value for term in stem),
+        term_at(stem, blank + 1).word == ordinal_suffix(value),
         direction,
-        np.tanh(step / 3),
+        math.tanh(step / 3),
         step in (1, -3),  # Q1 follows Q4
     ]
 
 
-def _peer(evidence: Evidence) -> int | None:
-    """The stem's nearest number of the blank's own kind."""
-    stem, blank = evidence.stem, evidence.blank
-
-    def is_alike(at: int) -> bool:
-        alike = (term_at(stem, at + s).word == term_at(stem, blank + s).word for s in (-1, 1))
-        return stem[at].value is not None and (any(alike) or abs(at - blank) == 2)
-
-    return min(filter(is_alike, range(len(stem))), key=lambda at: abs(at - blank), default=None)
-
-
-def _alignments(evidence: Evidence) -> Iterator[Column]:
+def recurrences(alignment: Alignment, places: Int[np.ndarray, " mentions"]) -> Iterator[Column]:
     """How much of the stem recurs around each mention, by single terms and by pairs of them."""
-    stem, article = evidence.stem, evidence.article
-    places = np.array([mention.at for mention in evidence.mentions])
-    offsets = np.arange(len(stem)) - evidence.blank
+    stem, article = alignment.stem, alignment.article
+    offsets = np.arange(len(stem)) - alignment.blank
     clauses = _stretches(stem, _CLAUSE_ENDS, spaces_end=True)
-    blank_clause = clauses == clauses[evidence.blank]
+    blank_clause = clauses == clauses[alignment.blank]
     near_blank = np.exp(-np.abs(offsets) / 4)
     is_number = np.array([term.value is not None for term in stem])
     extents = [_extents(_stretches(article, e), places) for e in (_CLAUSE_ENDS, _SENTENCE_ENDS)]
@@ -136,7 +138,6 @@ def _alignments(evidence: Evidence) -> Iterator[Column]:
         for back, ahead in extents:
             for chosen in (blank_clause, ~blank_clause):
                 yield np.log1p(rarity * chosen @ ((before <= back) | (after <= ahead)))
-    yield from _among_fitting(evidence, places)
 
 
 def _among_fitting(evidence: Evidence, places: Int[np.ndarray, " mentions"]) -> Iterator[Column]:
@@ -183,7 +184,7 @@ def _distances(
     return np.stack([places - last[:, places], following[:, places] - places])
 
 
-def _ranks(values: Float[np.ndarray, " options"]) -> Float[np.ndarray, "options 4"]:
+def ranks(values: Float[np.ndarray, " options"]) -> Float[np.ndarray, "options 4"]:
     """The options were chosen for being close to the answer, so it tends to be in their middle."""
     gaps = (values[:, None] - values) / (np.ptp(values) or 1)
     below, above = (gaps > 0).mean(1), (gaps < 0).mean(1)

@@ -7,7 +7,7 @@ import itertools
 from typing import Any
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Int, Shaped
 
 from numeracy_jax.batching.examples import Example
 from numeracy_jax.data.cloze.questions import (
@@ -19,7 +19,7 @@ from numeracy_jax.data.cloze.questions import (
 )
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.pretrained.tokenizer import Pieces, Tokenizer
-from numeracy_jax.tasks.cloze.evidence import Evidence
+from numeracy_jax.tasks.cloze.evidence import Evidence, Form
 from numeracy_jax.tasks.cloze.features import Hints, describe, neighbour_words
 
 SHARED, MENTION = 1, 2  # rows of the aligner's entity table
@@ -57,6 +57,17 @@ class Layouts:
     def mentions(self, question: ClozeQuestion) -> Example:
         return self._without_text(self._mention_features(Evidence(question)))
 
+    def longest_runs(self, question: ClozeQuestion) -> Example:
+        """For each option, the most terms that a mention of it shares with the blank's sides."""
+        evidence = Evidence(question)
+        merits = np.full(len(question.options), -1.0)
+        for at, option, form, _ in evidence.mentions:
+            if form is not Form.ABSENT:
+                run = evidence.shared_run(at, -1) + evidence.shared_run(at, 1)
+                earliness = 1 / (at + 2)  # which only breaks ties
+                merits[option] = max(merits[option], run + earliness)
+        return self._without_text({"option": np.arange(len(merits)), "merit": merits})
+
     def mentions_in_place(self, question: ClozeQuestion) -> Example:
         """One segment: the stem, and the stretches of the article around the mentions."""
         evidence = Evidence(question)
@@ -65,18 +76,11 @@ class Layouts:
         starts = [evidence.article[mention.at].start for mention in evidence.mentions]
         places = pieces.ends.searchsorted(starts, "right")
         distances = np.abs(np.arange(len(pieces.ids))[:, None] - places).min(1)
-        kept = _nearest(distances, room)
-        context = [pieces.ids[at] for at in kept]
-
-        ids, begins = self.tokenizer.pair(stem, context)
-        entities = SHARED * np.isin(ids, list(set(stem) & set(context)))
-        entities[begins + np.flatnonzero(distances[kept] == 0)] = MENTION
-        # With more mentions than room, the last ones have only their features.
-        reads = np.where(np.isin(places, kept), begins + kept.searchsorted(places), 0)
+        text, reads = with_mentions(self.tokenizer, stem, pieces, places, distances, room)
         features = self._mention_features(evidence) | {
-            "to_blank": reads - ids.index(self.tokenizer.mask)
+            "to_blank": reads - list(text.ids).index(self.tokenizer.mask)
         }
-        return Example(ids, reads, features, np.arange(len(ids)) >= begins, entities)
+        return text._replace(reads=reads, features=features)
 
     def _mention_features(self, evidence: Evidence) -> dict[str, Any]:
         mentions = evidence.mentions
@@ -93,15 +97,7 @@ class Layouts:
         return Example([self.tokenizer.cls] * slots, np.arange(slots), features)
 
     def _stem(self, question: ClozeQuestion) -> tuple[list[int], int]:
-        """Its tokens, with a mask token for each blank, and the room that they leave."""
-        first, *others = self.tokenizer.ids(BLANKS.split(question.stem))
-        stem = first + [token for ids in others for token in (self.tokenizer.mask, *ids)]
-        room = self.max_length - len(self.tokenizer.pair(stem, [])[0])
-        if room < 1:
-            raise NumeracyError(
-                f"the stem {question.stem[:40]!r}... takes {len(stem)} tokens, and this encoder"
-                f" allows {len(stem) + room - 1}"
-            )
+        stem, room = masked_stem(question.stem, self.tokenizer, self.max_length)
         return stem, min(room, self.context_tokens)
 
     def _sentences(self, question: ClozeQuestion) -> tuple[list[int], list[list[int]], int]:
@@ -114,6 +110,39 @@ class Layouts:
             sentences.append([pieces.ids[at] for at in kept])
             unread += len(distances) - len(kept)
         return stem, sentences, unread
+
+
+def masked_stem(stem_text: str, tokenizer: Tokenizer, max_length: int) -> tuple[list[int], int]:
+    """Its tokens, with a mask token for each blank, and the room that they leave in a pair."""
+    # One at a time, since waking the tokenizer's threads takes longer than the work.
+    first, *others = (tokenizer.ids([part])[0] for part in BLANKS.split(stem_text))
+    stem = first + [token for ids in others for token in (tokenizer.mask, *ids)]
+    room = max_length - len(tokenizer.pair(stem, [])[0])
+    if room < 1:
+        raise NumeracyError(
+            f"the stem {stem_text[:40]!r}... takes {len(stem)} tokens, and this encoder"
+            f" allows {len(stem) + room - 1}"
+        )
+    return stem, room
+
+
+def with_mentions(
+    tokenizer: Tokenizer,
+    stem: list[int],
+    article: Pieces,
+    places: Int[np.ndarray, " *mentions"],  # among the article's tokens
+    distances: Shaped[np.ndarray, " tokens"],
+    room: int,
+) -> tuple[Example, Int[np.ndarray, " *mentions"]]:
+    """The stem paired with the article's nearest tokens, and where each mention is in that."""
+    kept = _nearest(distances, room)
+    context = [article.ids[at] for at in kept]
+    ids, begins = tokenizer.pair(stem, context)
+    entities = SHARED * np.isin(ids, list(set(stem) & set(context)))
+    entities[begins + np.flatnonzero(np.isin(kept, places))] = MENTION
+    # With more mentions than room, the last ones have only their features.
+    reads = np.where(np.isin(places, kept), begins + kept.searchsorted(places), 0)
+    return Example(ids, [], {}, np.arange(len(ids)) >= begins, entities), reads
 
 
 def _option_features(question: ClozeQuestion) -> dict[str, Any]:
@@ -143,7 +172,7 @@ def _distances_in_sentences(option: str, article: str, pieces: Pieces) -> dict[i
     return distances
 
 
-def _nearest(distances: Int[np.ndarray, " tokens"], room: int) -> Int[np.ndarray, " kept"]:
+def _nearest(distances: Shaped[np.ndarray, " tokens"], room: int) -> Int[np.ndarray, " kept"]:
     """Which tokens are nearest to a mention, in their own order."""
     return np.sort(distances.argsort(kind="stable")[:room])
 

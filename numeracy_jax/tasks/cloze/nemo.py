@@ -80,3 +80,13 @@ class EmbeddingSimilarity(nn.Module):
         )
         logits = cosines * jnp.exp(self.param("log_sharpness", nn.initializers.constant(3), (1,)))
         return {"log_probability": log_softmax_by_example(logits, batch.owners)}
+
+
+class LongestRun(nn.Module):
+    """An untrained rule, which takes the option of most merit. It learns only a temperature."""
+
+    @nn.compact
+    def __call__(self, batch: Batch) -> Outputs:
+        sharpness = jnp.exp(self.param("log_sharpness", nn.initializers.zeros, (1,)))
+        logits = batch.features["merit"] * sharpness
+        return {"log_probability": log_softmax_by_example(logits, batch.owners)}

@@ -14,11 +14,12 @@ from numeracy_jax.data.corpus import SAMPLE
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
+from numeracy_jax.formats.row import Row
 from numeracy_jax.inference.loading import load_predictor
 from numeracy_jax.pretrained.backbone import load_pretrained
 from numeracy_jax.tasks.cloze.task import Cloze, ClozeSettings, Kind
 
-KINDS = typing.get_args(Kind)
+KINDS = [kind for kind in typing.get_args(Kind) if kind != "solver"]  # it has its own tests
 BRIEF_RUN = {"train.batch_size": 2, "model.context_tokens": 8}
 WHOLE_RUN = {"train.max_steps": 0, "train.epochs": 2, "train.head_rate_factor": 40.0}
 SEATS = ClozeQuestion(
@@ -111,11 +112,24 @@ def test_the_aligner_reads_at_each_mention_and_at_the_blank(task):
     assert example.features["is_answer"].tolist() == [False, True]
 
 
+def test_the_rule_takes_the_longest_shared_run_and_then_the_first(task):
+    article, options = "We sold 4 cars, 7 seats and 9 seats. We sold 8 seats.", ("4", "7", "8", "9")
+    merits = encoded(task(kind="longest_run"), article, "sold ___ seats", options).features["merit"]
+    assert [options[at] for at in np.argsort(-merits)] == ["8", "4", "7", "9"]
+
+
+def test_a_model_of_options_refuses_an_open_question(task):
+    with pytest.raises(NumeracyError, match=r"no options: only a model such as nemo\.py:open"):
+        task().parse(Row({"article": "7", "stem": "___"}, "input"))
+
+
 def test_a_stem_too_long_for_the_encoder_is_refused(task):
     with pytest.raises(NumeracyError, match="takes 301 tokens, and this encoder allows 252"):
         encoded(task(), "7", "a " * 300 + "___")
 
 
-@pytest.mark.parametrize("preset", ["small", "paper", "best", "aligner"])
+@pytest.mark.parametrize(
+    "preset", ["small", "paper", "best", "aligner", "open_best", "open_chinese"]
+)
 def test_presets_are_valid(preset):
     assert read_config(load_config(f"configs/nemo.py:{preset}")).task == "cloze"

@@ -80,7 +80,7 @@ def _rotary_base(described: Described, kind: str) -> float:
     parameters: Described = (described.get("rope_parameters") or {}).get(kind) or {}
     if parameters.get("rope_type", "default") != "default":
         raise ValueError(f"unsupported rope_type {parameters['rope_type']!r}")
-    older = described.get("global_rope_theta", 160_000)
+    older: float = described.get("global_rope_theta", 160_000)
     if kind == "sliding_attention":
         older = described.get("local_rope_theta", 10_000) or older
     return float(parameters.get("rope_theta", older))

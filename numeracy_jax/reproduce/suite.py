@@ -29,8 +29,9 @@ _OFFICIAL = {"data.official_split": True}
 _FINNUM = {"model.scheme": "own", "model.unlabelled": "ignore", **_OFFICIAL}
 _SUBTYPES = {"model.label_field": "subtype"}
 _250, _1000 = {"data.train_limit": 250}, {"data.train_limit": 1000}
-# It learns only a temperature, which changes no choice.
+# These learn only a temperature, which changes no choice.
 _SIMILARITY = {"model.kind": "similarity", "train.max_steps": 1}
+_RULE = {"model.kind": "longest_run", "train.max_steps": 1}
 
 # fmt: off
 _ON_ANY_DATA = (
@@ -47,6 +48,7 @@ _ON_ANY_DATA = (
     _Row("cloze_bert_cnn",       "small",    "paper",          {"model.kind": "bert_cnn"}),
     _Row("cloze_nemo",           "small",    "paper",          {"model.kind": "nemo"}),
     _Row("cloze_options_only",   "small",    "paper",          {"model.kind": "options_only"}),
+    _Row("cloze_rule",           "best",     None,             _RULE),
     _Row("cloze_best",           "best",     None,             {"model.kind": "features"}),
     _Row("cloze_best_no_hints",  "best",     None,             {"model.hints": "none"}),
     _Row("jem_baseline",         "small",    "paper",          _PLAIN),
@@ -57,6 +59,10 @@ _ON_REAL_DATA = (
     # Types that people labelled.
     _Row("nuer_finnum",          "small", None, _FINNUM, "finnum"),
     _Row("nuer_finnum_subtypes", "small", None, _FINNUM | _SUBTYPES, "finnum"),
+    # Questions without options.
+    _Row("cloze_open",         "open",         None, _OFFICIAL, "numhg"),
+    _Row("cloze_open_best",    "open_best",    None, _OFFICIAL, "numhg"),
+    _Row("cloze_open_chinese", "open_chinese", None, {}),
     # The learning curve. Each seed draws its own questions.
     _Row("jem_baseline_250",  "small", None, _PLAIN | _250),
     _Row("jem_250",           "small", None, _JEM | _250),

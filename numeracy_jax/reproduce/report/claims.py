@@ -52,6 +52,8 @@ OUR_CLAIMS = (
     Claim("Our QA model beats the baseline", "jem_best", "jem_baseline", _EXACT),
     Claim("Our FITB model, with no hint, beats the baseline", "fitb_best", "fitb_baseline", _TOP_1),
     Claim("Our cloze model beats NEMo", "cloze_best", "cloze_nemo", _ACCURACY),
+    Claim("Our cloze model beats an untrained rule", "cloze_best", "cloze_rule", _ACCURACY),
+    Claim("NEMo beats an untrained rule", "cloze_nemo", "cloze_rule", _ACCURACY),
 )
 # What the parts of our models are worth.
 ABLATION_CLAIMS = (

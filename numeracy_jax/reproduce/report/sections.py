@@ -34,7 +34,7 @@ def compose(findings: Findings, origin: str) -> list[Block]:
         "Question answering with JEM": _jem(findings),
         "Filling in the blank": _fitb(findings),
         "NQuAD and NEMo": _nquad(findings),
-        "NumEval": _numeval(findings),
+        "Cloze without options": _numeval(findings),
         "What the runs ran with": runs.conditions(findings),
     }
     return [Heading(1, "Results"), introduction, *_sample(findings), *under_headings(sections)]
@@ -172,15 +172,16 @@ def _nquad(findings: Findings) -> Iterator[Block]:
     yield from _explained(
         findings,
         "We hold 4,000 of NQuAD's 71,998 questions, and train on 2,846 of them, so the order of the"
-        " models compares with the poster's and their scores don't.",
+        " models compares with the poster's and their scores don't. A question is partly read if an"
+        " option's sentences were cut to fit the model.",
         tables.accuracies(findings, models),
     )
 
 
 def _numeval(findings: Findings) -> Iterator[Block]:
     models = {
-        "cloze_open": "Open answers",
-        "cloze_open_best": "Open answers, at their best",
+        "cloze_open": "NumEval",
+        "cloze_open_best": "NumEval, with a larger encoder",
         "cloze_open_chinese": "NQuAD with its options hidden",
     }
     lines = [Line(label, name, ["test.accuracy"]) for name, label in models.items()]
@@ -189,7 +190,7 @@ def _numeval(findings: Findings) -> Iterator[Block]:
         "In task 3 of NumEval a question has no options. We test on its official dev set, and train"
         " on about half of its training data. For that set, clulab/numeval-2024 on GitHub reports"
         f" {_listed(published.NUMEVAL_DEV)}.",
-        tables.scores(findings, "Model", ["Accuracy"], lines),
+        tables.scores(findings, "Questions", ["Accuracy"], lines),
     )
 
 

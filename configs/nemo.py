@@ -11,7 +11,9 @@ _FAST_HEAD = {"train.learning_rate": 1e-4, "train.head_rate_factor": 30.0}
 _OPEN = {
     "model.kind": "solver",
     "model.hide_options": True,
-    "model.context_tokens": 128,
+    "model.context_tokens": 64,
+    "train.epochs": 2,
+    "train.batch_size": 16,
     "train.learning_rate": 1e-4,
     "train.head_rate_factor": 10.0,
 }
@@ -38,19 +40,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         **_FAST_HEAD,
     },
     "open": {**_OPEN, "encoder": MINILM_READER},
-    "open_chinese": {
-        **_OPEN,
-        "encoder": _CHINESE,
-        "model.layers": 2,
-        "train.epochs": 4,
-        "train.batch_size": 16,
-    },
+    "open_chinese": {**_OPEN, "encoder": _CHINESE, "model.layers": 2},
     "open_best": {
         **_OPEN,
         "encoder": "deepset/tinyroberta-squad2",
         "model.context_tokens": 96,
-        "train.epochs": 2,
-        "train.batch_size": 16,
         "train.learning_rate": 6e-5,
         "train.head_rate_factor": 15.0,
     },

@@ -43,7 +43,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "open_chinese": {**_OPEN, "encoder": _CHINESE, "model.layers": 2},
     "open_best": {
         **_OPEN,
-        "encoder": "deepset/tinyroberta-squad2",
+        "init_from": "deepset/tinyroberta-squad2",
         "model.context_tokens": 96,
         "train.learning_rate": 6e-5,
         "train.head_rate_factor": 15.0,

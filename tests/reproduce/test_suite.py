@@ -182,7 +182,8 @@ def test_records_hold_no_text_and_no_paths(suite, record, tmp_path):
     for name in ROWS:
         with gzip.open(suite / "small" / f"{name}-0" / "test_predictions.jsonl.gz") as lines:
             first = json.loads(next(lines))["record"]
-        assert not any(text[:20] in kept for text in first.values() if isinstance(text, str))
+        texts = [text for text in first.values() if text and isinstance(text, str)]
+        assert texts and not any(text[:20] in kept for text in texts)
     assert "| small, 1 seed, shortened |" in kept
 
 

@@ -76,6 +76,7 @@ class Cloze(Task[ClozeQuestion, ClozeSettings]):
     name = "cloze"
     purpose = "Picks the number that fills a headline's blank, given the article."
     settings_type = ClozeSettings
+    corpus = CLOZE
     metric = "accuracy"
     fields = ("article", "stem", "options")
     example_record: ClassVar = {
@@ -89,7 +90,8 @@ class Cloze(Task[ClozeQuestion, ClozeSettings]):
         self._is_solver = settings.kind == "solver"
         if settings.hide_options and not self._is_solver:
             raise NumeracyError(f"model.hide_options needs model.kind=solver, not {settings.kind}")
-        self.corpus = OPEN_CLOZE if settings.hide_options else CLOZE
+        if settings.hide_options:
+            self.corpus = OPEN_CLOZE
 
     @functools.cached_property
     def model(self) -> nn.Module:

@@ -173,7 +173,7 @@ def _for_options(
     candidates: Sequence[Candidate], options: Sequence[str], nearest_option: bool
 ) -> list[Candidate]:
     values = [option_value(option) for option in options]
-    kept = []
+    kept: list[Candidate] = []
     for _, key, derivation in candidates:
         if isinstance(key, str) or Step.GUESSED in derivation.steps:
             continue

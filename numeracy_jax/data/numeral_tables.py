@@ -24,7 +24,7 @@ def as_records(rows: Iterator[Row], label_field: str) -> Iterator[Row]:
     if first is None:
         return
     rows = itertools.chain([first], rows)
-    if not _is_one_numeral(first, label_field):
+    if not is_one_numeral(first, label_field):
         yield from rows
         return
     records: dict[str, list[Row]] = {}
@@ -39,7 +39,7 @@ def once_each(rows: Iterator[Row]) -> Iterator[Row]:
     """For a reader of texts alone: the table that `tag` writes repeats each for its numerals."""
     seen = set()
     for row in rows:
-        if "record" not in row.fields or not _is_one_numeral(row):
+        if "record" not in row.fields or not is_one_numeral(row):
             yield row
         elif row.fields["record"] not in seen and tagged_text(row):
             seen.add(row.fields["record"])
@@ -54,7 +54,7 @@ def tagged_text(row: Row) -> str:
     return row.text_or_empty(str(field))
 
 
-def _is_one_numeral(row: Row, label_field: str = "type") -> bool:
+def is_one_numeral(row: Row, label_field: str = "type") -> bool:
     numerals = row.fields.get("numerals")
     # A table's `numerals` column is the user's own if there is a `numeral` one too.
     lacks_list = numerals is None or (isinstance(numerals, str) and "numeral" in row.fields)

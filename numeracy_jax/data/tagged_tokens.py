@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from numeracy_jax.data.corpus import checked
-from numeracy_jax.data.texts import join_tokens
+from numeracy_jax.data.numeral_tables import is_one_numeral
+from numeracy_jax.data.texts import join_tokens, with_text
 from numeracy_jax.errors import NumeracyError
 from numeracy_jax.formats.row import Row, list_names
 from numeracy_jax.numerals.scanner import find_numerals
@@ -42,8 +43,12 @@ def as_records(rows: Iterator[Row], label_field: str, tag_names: Sequence[str]) 
     on_numerals: set[str] = set()
     declared = None
     for row in rows:
-        if "tokens" not in row.fields or row.fields.get("numerals") is not None:
+        if "tokens" not in row.fields:
             yield row
+            continue
+        # What `tag` and `predict` write keeps the tags, but the numerals are what gets corrected.
+        if row.fields.get("numerals") is not None or is_one_numeral(row, label_field):
+            yield with_text(row)
             continue
         field = _tag_field(row, label_field)
         if declared is None:

@@ -105,3 +105,15 @@ def test_a_label_that_no_numeral_has_is_reported(write, caplog):
 def test_bad_tokens_are_placed_and_explained(write, name, content, names, message):
     with pytest.raises(NumeracyError, match=message):
         records(write(name, content), names=names)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tagged.csv", 'tokens,ner_tags,text,start,end,type\n"[""3""]","[""B-Old""]",3,0,1,New'),
+        ("counted.csv", "text,tokens,start,end,type\n3,1,0,1,New"),
+        ("predicted.jsonl", {"tokens": ["3"], "ner_tags": ["B-Old"], "numerals": [[0, 1, "New"]]}),
+    ],
+)
+def test_labelled_numerals_count_and_not_the_tokens_beside_them(write, name, content):
+    assert records(write(name, content)) == [LabelledText("3", (Label(0, 1, "New"),))]

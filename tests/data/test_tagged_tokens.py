@@ -117,3 +117,16 @@ def test_bad_tokens_are_placed_and_explained(write, name, content, names, messag
 )
 def test_labelled_numerals_count_and_not_the_tokens_beside_them(write, name, content):
     assert records(write(name, content)) == [LabelledText("3", (Label(0, 1, "New"),))]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("0\tIn\tO\n1\t1999\tB-Year", ["In 1999"]),
+        ("1 CD B-Rank\n\nIn IN O\n1999 CD B-Year", ["1", "In 1999"]),
+        ("#1 Rank\nnow O", ["#1 now"]),
+        ("共 O\n2 B-N\n\u3000 O\n5 B-N", ["共2 5"]),
+    ],
+)
+def test_no_token_is_lost_or_taken_from_another_column(write, content, texts):
+    assert [record.text for record in records(write("odd.conll", content))] == texts

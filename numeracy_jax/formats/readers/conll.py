@@ -22,14 +22,15 @@ class _Line(NamedTuple):
 
 def read_conll(source: Source, columns: Columns) -> Iterator[Row]:
     """A sentence is a record with `tokens`, `ner_tags`, and `column_N` for each other column."""
-    names: list[str] = []
-    for sentence in _sentences(source.lines()):
-        names = names or _column_names(sentence)
-        for number, cells in sentence:
-            if len(cells) != len(names):
-                raise Row({}, source.name, number).error(
-                    f"the file's first token has {len(names)} columns, and this one {len(cells)}"
-                )
+    sentences = _sentences(source.lines())
+    opening = _opening(sentences)
+    if not opening:
+        return
+    telling = opening[-1]
+    _require_columns(telling, telling[0], source.name)
+    names = _column_names(telling)
+    for sentence in itertools.chain(opening, sentences):
+        _require_columns(sentence, telling[0], source.name)
         by_column = map(list, zip(*(line.cells for line in sentence), strict=True))
         yield Row(dict(zip(names, by_column, strict=True)), source.name, sentence[0].number)
 
@@ -59,18 +60,39 @@ def _sentences(lines: Iterable[str]) -> Iterator[list[_Line]]:
             sentence.append(_Line(number, cells))
 
 
+def _opening(sentences: Iterator[list[_Line]]) -> list[list[_Line]]:
+    """Up to the first with several tokens, since a lone 1 could be a token or its number."""
+    opening = []
+    for sentence in itertools.islice(sentences, _PEEKED_LINES):
+        opening.append(sentence)
+        if len(sentence) > 1:
+            break
+    return opening
+
+
+def _require_columns(sentence: list[_Line], usual: _Line, source: str) -> None:
+    for number, cells in sentence:
+        if len(cells) != len(usual.cells):
+            raise Row({}, source, number).error(
+                f"the token on line {usual.number} has {len(usual.cells)} columns, and this one"
+                f" {len(cells)}"
+            )
+
+
 def _cells(line: str) -> list[str]:
     # Where tabs part the columns, a token or a tag may hold a space.
     cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
     cells = list(filter(None, cells))
     if len(cells) > 1 and _QUOTED.fullmatch(cells[-1]):  # as R writes a table
         return [_QUOTED.sub(r"\1", cell) for cell in cells]
+    if len(cells) == 1 and line[0].isspace() and _TAG.fullmatch(cells[0]):
+        return [" ", *cells]  # text that is tagged by character has its spaces tagged too
     return cells
 
 
 def _is_comment(cells: list[str]) -> bool:
-    """Of a line above a sentence, which may also begin with the token # or #tbt."""
-    if not cells[0].startswith("#"):
+    """Of a line above a sentence, which may also begin with the token #, #1 or #tbt."""
+    if not cells[0].startswith("#") or cells[0][1:2].isdecimal():
         return False
     return len(cells) == 1 or "=" in cells or not _TAG.fullmatch(cells[-1])
 
@@ -78,9 +100,8 @@ def _is_comment(cells: list[str]) -> bool:
 def _column_names(sentence: list[_Line]) -> list[str]:
     """The token comes first and the tag last, unless the tokens are numbered or the tags lead."""
     width = len(sentence[0].cells)
-    firsts = [line.cells[0] for line in sentence]
     tokens, tags = 0, -1
-    if width > 2 and firsts == [str(number + 1) for number in range(len(sentence))]:
+    if width > 2 and _is_numbered(sentence):
         tokens = 1
     elif _holds_tags(sentence, 0) and not _holds_tags(sentence, -1):
         tokens, tags = -1, 0
@@ -88,6 +109,11 @@ def _column_names(sentence: list[_Line]) -> list[str]:
     names[tags] = "ner_tags"
     names[tokens] = "tokens"  # the only one, in a file without tags
     return names
+
+
+def _is_numbered(sentence: list[_Line]) -> bool:
+    start = 0 if sentence[0].cells[0] == "0" else 1
+    return all(line.cells[0] == str(number) for number, line in enumerate(sentence, start))
 
 
 def _holds_tags(lines: list[_Line], column: int) -> bool:

@@ -40,7 +40,7 @@ class Question:
 @dataclasses.dataclass(frozen=True)
 class _Asked:
     question: str
-    answers: tuple[Answer, ...]
+    answers: tuple[Answer, ...] | None = None
     id: str | int = ""
     is_impossible: bool | None = None  # only SQuAD 2.0 says
 
@@ -104,8 +104,9 @@ def _squad_questions(
             context = row._replace(fields=vars(paragraph)).text("context")  # mends bad Unicode
             for asked in paragraph.qas:
                 text = row._replace(fields=vars(asked)).text("question")
-                question = _verified(row, _Asked(text, asked.answers, asked.id), context)
-                is_version_1 = split and asked.answers and asked.is_impossible is None
+                answers = () if asked.is_impossible else asked.answers
+                question = _verified(row, _Asked(text, answers, asked.id), context)
+                is_version_1 = split and answers and asked.is_impossible is None
                 if numeric_only and is_version_1 and not _is_numeric(question.answers[0]):
                     left_out += 1
                 else:
@@ -116,9 +117,9 @@ def _squad_questions(
 
 def _flat_answers(row: Row, context: str) -> tuple[Answer, ...]:
     """A blank answer may be an oversight, so an unanswerable question has to say that it is."""
+    if _is_marked_impossible(row):  # beside the mark there may be a placeholder, or a decoy
+        return ()
     if row.get("answers") in (None, ""):
-        if _is_marked_impossible(row):
-            return ()
         if row.get("answer") is None and "answer" not in row.fields:
             raise row.lacks("answer")
         text = row._replace(fields={"answer": row.get("answer")}).text_or_empty("answer")
@@ -155,6 +156,8 @@ def _verified(row: Row, asked: _Asked, context: str) -> Question:
     name = f"question {asked.id or asked.question[:60]!r}"
     if not asked.question.strip():
         raise row.error(f"{name} is empty")
+    if asked.answers is None:
+        raise row.error(f"{name} has no answers: if there is none, set is_impossible to true")
     if not asked.answers:
         return Question(asked.question, context)
     for answer in asked.answers:

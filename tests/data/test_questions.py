@@ -117,12 +117,16 @@ def test_the_sample_has_five_questions_an_item():
     assert len(QUESTIONS.read(SAMPLE)) == 5 * 400
 
 
+PLACEHOLDER = {"text": "", "answer_start": -1}
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("flat.jsonl", ASKED | {"answers": []}),
         ("hugging_face.jsonl", ASKED | {"answers": {"text": [], "answer_start": []}}),
         ("marked.jsonl", ASKED | {"is_impossible": True}),
+        ("placeholder.jsonl", ASKED | {"is_impossible": True, "answers": [PLACEHOLDER]}),
         ("table.csv", f"question,context,answer,is_impossible\nWhen?,{CONTEXT},,TRUE"),
     ],
 )
@@ -136,3 +140,15 @@ def test_squad_2_is_read_whole(write):
     qas[0]["is_impossible"] = False
     qas.append({"question": "Why?", "answers": [], "is_impossible": True})
     assert [len(q.answers) for q in QUESTIONS.records(write("squad.json", content))] == [1, 0]
+
+
+def test_in_squads_layout_the_mark_decides_and_is_needed(write):
+    def read(**fields):
+        paragraph = {"context": CONTEXT, "qas": [{"question": "When?", **fields}]}
+        return QUESTIONS.records(write("squad.json", {"paragraphs": [paragraph]}))
+
+    decoy = {"text": "mills", "answer_start": 25}
+    unanswered = [Question("When?", CONTEXT)]
+    assert read(is_impossible=True) == read(is_impossible=True, answers=[decoy]) == unanswered
+    with pytest.raises(NumeracyError, match=r"line 1: .* has no answers"):
+        read()

@@ -8,6 +8,7 @@ from typing import Any
 from etils import epath
 
 from numeracy_jax.experiments.config import RunSettings
+from numeracy_jax.formats.places import find_place
 from numeracy_jax.inference import saved_model
 from numeracy_jax.inference.model_files import model_files
 from numeracy_jax.pretrained import hub
@@ -54,7 +55,8 @@ def _reads_encoder(settings: RunSettings) -> bool:
 
 
 def _encoder_files(encoder: str) -> list[str]:
-    return hub.files_read(encoder) or hub.files_read(f"{encoder}/model")  # in a workdir
+    is_workdir = (find_place(encoder) / "model" / saved_model.MANIFEST).exists()
+    return hub.files_read(f"{encoder}/model" if is_workdir else encoder)
 
 
 def _digest(files: list[str]) -> str:

@@ -50,9 +50,9 @@ class Manifest:
 def is_saved(path: str) -> bool:
     """Whether `path` is one of our workdirs or exports, whole or not."""
     folder = find_place(path)
-    if (folder / "config.json").exists():
-        return (folder / MANIFEST).exists()
-    return any((folder / mark).exists() for mark in (MANIFEST, f"model/{MANIFEST}", "run.json"))
+    if (folder / MANIFEST).exists() or (folder / "model" / MANIFEST).exists():
+        return True
+    return (folder / "run.json").exists() and not (folder / "config.json").exists()
 
 
 def find_model(path: str) -> epath.Path:

@@ -127,3 +127,9 @@ def test_evaluate_splits_as_the_run_did(jem_copy, tmp_path):
     (jem_copy / "numeracy.json").write_text(json.dumps(manifest))
     model = numeracy_jax.load(jem_copy, "float32")
     assert model.evaluate(tmp_path / "data", "test") == model.evaluate(tmp_path / "data/dev.json")
+
+
+def test_a_config_that_its_owner_keeps_in_a_workdir_makes_no_stock_model(tmp_path):
+    shutil.copytree(FORMAT_1 / "nuer", tmp_path / "model")
+    (tmp_path / "config.json").write_text('{"seed": 1}')
+    assert numeracy_jax.load(tmp_path, "float32").folder.name == "model"

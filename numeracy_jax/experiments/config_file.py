@@ -3,6 +3,7 @@
 import ast
 import copy
 import importlib.resources
+import logging
 import os
 import runpy
 import traceback
@@ -16,6 +17,8 @@ from numeracy_jax.errors import NumeracyError, reason
 from numeracy_jax.experiments.config import require_key
 from numeracy_jax.formats.row import plain_value
 from numeracy_jax.tasks.lookup import importing_beside
+
+_log = logging.getLogger(__name__)
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -45,6 +48,11 @@ def overridden(
         except TypeError as error:
             kind = type(current[key]).__name__
             raise NumeracyError(f"--config.{key}: {value!r} isn't of type {kind}") from error
+    if "encoder" in overrides and config.get("init_from"):  # which a preset may have set
+        _log.warning(
+            "The encoder %s is ignored, since init_from is %s. To use it, set init_from to ''.",
+            *(config.encoder, config.init_from),
+        )
     return config
 
 

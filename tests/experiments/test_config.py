@@ -26,3 +26,10 @@ def test_overrides_take_each_of_absls_forms():
     settings = read_config(load_config("jem.py", overrides))
     assert (settings.seed, settings.model["entities"], settings.train.warmup) == (3, False, 0.0)
     assert rest == ["--workdir", "w"]
+
+
+def test_an_encoder_that_a_presets_init_from_displaces_is_reported(caplog):
+    load_config("nemo.py:open_best", {"encoder": "mine", "init_from": ""})
+    assert not caplog.text
+    load_config("nemo.py:open_best", {"encoder": "mine"})
+    assert "The encoder mine is ignored" in caplog.text

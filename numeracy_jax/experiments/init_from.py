@@ -144,8 +144,13 @@ def _same_rows(
         return [(row, row) for row in range(len(rows))] if len(rows) == len(trained) else []
     if trained_labels is None or len(trained_labels) != len(trained):
         return []
-    index = {label: row for row, label in enumerate(trained_labels)}
-    return [(row, index[label]) for row, label in enumerate(labels) if label in index]
+    index = {_caseless(label): row for row, label in enumerate(trained_labels)}
+    wanted = map(_caseless, labels)
+    return [(row, index[label]) for row, label in enumerate(wanted) if label in index]
+
+
+def _caseless(label: Hashable) -> Hashable:
+    return label.casefold() if isinstance(label, str) else label
 
 
 def _module(tensor: str) -> str:

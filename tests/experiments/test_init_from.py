@@ -69,7 +69,7 @@ def test_a_stock_model_keeps_the_rows_of_the_labels_that_it_shares(first_weights
     (source / "numeracy.json").unlink()
     described = json.loads((source / "config.json").read_text())
     count = len(described["id2label"])
-    labels = ["B-YEAR", "I-YEAR", "O", *(f"B-THING{n}" for n in range(count - 3))]
+    labels = ["B-year", "I-year", "O", *(f"B-THING{n}" for n in range(count - 3))]
     described["id2label"] = dict(enumerate(labels))
     (source / "config.json").write_text(json.dumps(described))
 

@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 _PLACES = 9  # so that 0.1 and 0.2 make 0.3
+_SCALE_NAMES = {1e3: "K", 1e6: "M", 1e9: "B", 1e12: "T", 1e4: "萬", 1e8: "億"}
 
 
 class Step(enum.Enum):
@@ -91,11 +92,15 @@ class Derivation(NamedTuple):
         expression = form.format(self.expression)
         return Derivation(round(value, _PLACES), expression, self.operands, (*self.steps, step))
 
-    def rescaled(self, factor: float, scale: str) -> "Derivation":
-        return self.then(Step.RESCALED, self.value * factor, f"Paraphrase({{}},{scale})")
+    def rescaled(self, scale: float, wanted: float) -> "Derivation":
+        """From the scale that the article has it on, such as millions, to the headline's."""
+        form = "{}" if scale == 1 else f"Scale({{}},{_scale_name(scale)})"
+        if wanted != 1:
+            form = f"Paraphrase({form},{_scale_name(wanted)})"
+        return self.then(Step.RESCALED, self.value * (scale / wanted), form)
 
     def in_tenths(self) -> "Derivation":
-        return self.rescaled(0.1, "成")
+        return self.then(Step.RESCALED, self.value * 0.1, "Paraphrase({},成)")
 
     def times(self, factor: float) -> "Derivation":
         return self.then(Step.CONVERTED, self.value * factor, f"Multiply({{}},{spell(factor)})")
@@ -137,3 +142,7 @@ class Derivation(NamedTuple):
 def spell(value: float) -> str:
     """Without an exponent or trailing zeros."""
     return f"{value:.{_PLACES}f}".rstrip("0").rstrip(".") if value % 1 else str(int(value))
+
+
+def _scale_name(scale: float) -> str:
+    return _SCALE_NAMES.get(scale) or spell(scale)

@@ -28,7 +28,8 @@ def candidates(article, stem, options=()):
         ("It cost $47,810.", "A $___K bill", "48", "Round(Paraphrase(47,810,K),0)"),
         ("It cost $47,810.", "A $___K bill", "47", "Floor(Paraphrase(47,810,K),0)"),
         ("It cost $2.5 million.", "A $___M bill", "2.5", "Copy(2.5)"),
-        ("It cost $500 million.", "A $___B bill", "0.5", "Paraphrase(500,B)"),
+        ("It cost $500 million.", "A $___B bill", "0.5", "Paraphrase(Scale(500,M),B)"),
+        ("It had 3 dozen.", "It had ___", "36", "Scale(3,12)"),
         ("Four men and 3 women died.", "___ die", "7", "Add(Trans(Four),3)"),
         ("Of 2,300 seats, 1,100 sold.", "___ unsold", "1,200", "Subtract(2,300, 1,100)"),
         (DATELINE + "It shut in 1998.", "Open after ___ years", "16", "Subtract(2014,1998)"),
@@ -55,15 +56,18 @@ OPERATIONS = {
     "Subtract": lambda x, y: x - y,
     "Multiply": lambda x, y: x * y,
     "Divide": lambda x, y: x / y,
+    "Scale": lambda x, scale: x * scale,
     "Paraphrase": lambda x, scale: x / scale,
     "Round": lambda x, places: round(round(x, 9), places),
     "Floor": lambda x, places: math.floor(x * 10**places + 1e-7) / 10**places,
     "Ceil": lambda x, places: math.ceil(x),
     "K": 1e3,
     "M": 1e6,
+    "B": 1e9,
 }
 NUMBERS = st.integers(0, 3000) | st.integers(0, 10**8) | st.integers(1, 9999).map(lambda n: n / 100)
 PHRASES = ["{} cars", "${}", "{}%", "in {}", "{} years", "{} months", "-{} points", "{} of"]
+PHRASES += ["${} million", "{} billion cars"]
 STEMS = ["___ cars", "$___K", "$___M", "___%", "1 in ___", "___ years", "the ___th", "the '___s"]
 
 

@@ -7,7 +7,6 @@ from numeracy_jax.data.cloze.questions import amount, valued_numerals
 from numeracy_jax.tasks.cloze.solver.operands import quantities_of
 from numeracy_jax.tasks.cloze.terms import Term
 
-_SCALE_NAMES = {1e3: "K", 1e6: "M", 1e9: "B", 1e12: "T", 1e4: "萬", 1e8: "億"}
 _REACH = 24  # characters, which hold a scale and a unit
 _STAND_IN = 7
 
@@ -17,10 +16,6 @@ class Blank(NamedTuple):
     after: str
     scale: float  # 1000 in "$___K"
     unit: str | None  # as `extract` names it
-
-    @property
-    def scale_name(self) -> str:
-        return _SCALE_NAMES.get(self.scale, f"{self.scale:.0f}")
 
     @property
     def is_in_tenths(self) -> bool:

@@ -78,9 +78,8 @@ def _retold(operand: Operand, blank: Blank) -> Iterator[Derivation]:
 
 def _on_scale(number: Derivation, operand: Operand, blank: Blank) -> Iterator[Derivation]:
     """The number on the blank's scale, if that is new, and its roundings."""
-    factor = _scale(operand) / blank.scale
-    if factor != 1:
-        rescaled = number.rescaled(factor, blank.scale_name)
+    if _scale(operand) != blank.scale:
+        rescaled = number.rescaled(_scale(operand), blank.scale)
         if rescaled.value >= 0.5:
             yield rescaled
             yield from _roundings(rescaled)

@@ -118,3 +118,7 @@ def test_a_given_calculation_picks_among_the_ways_to_an_answer(target, calculati
 def test_answers_are_compared_by_value_unless_they_are_names():
     assert answer_key("1,200") == answer_key("1200.0")
     assert answer_key("9/11") not in (answer_key("9"), answer_key("9/12"))
+
+
+def test_a_share_too_small_to_divide_by_is_left_out():
+    assert not any(c.derivation.operands for c in candidates("Just 1e-320% do.", "1 in ___ do"))

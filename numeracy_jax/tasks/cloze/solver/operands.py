@@ -21,7 +21,7 @@ _IMPLIED: dict[str, tuple[float, str | None]] = {
 }
 _IMPLYING = re.compile(rf"\b(?:{'|'.join(_IMPLIED)})\b", re.IGNORECASE | re.ASCII)
 _JOINED = re.compile(r"(?<![\d/.,-])(\d{1,2})(?:/\d{1,2}|-\1)(?![\d/-])", re.ASCII)  # 9/11, 50-50
-_LARGEST = 1e18  # no headline has more, and sums and products stay finite
+_SMALLEST, _LARGEST = 1e-18, 1e18  # no headline goes past them, and arithmetic stays finite
 
 
 def quantities_of(text: str) -> list[Quantity]:
@@ -39,7 +39,8 @@ def find_operands(article: str, terms: Sequence[Term]) -> list[Operand]:
         around = _quantity_at(start, quantities)
         key = (around.start if around else start, scaled)
         is_whole = around is not None and (start, end) == (around.start, around.end)
-        if abs(scaled) > _LARGEST or (is_whole and key in covered):
+        is_usable = not scaled or _SMALLEST <= abs(scaled) <= _LARGEST
+        if not is_usable or (is_whole and key in covered):
             continue
         covered.add(key)
         at = min(bisect.bisect(term_ends, start), len(terms) - 1)

@@ -75,8 +75,12 @@ def _answered_openly(row: Row) -> ClozeQuestion:
         return ClozeQuestion(question.article, question.stem, target=_answered(row).right_option)
     labels = row._replace(fields={name: row.get(name) for name in ("ans", "calculation")})
     target = labels.text_or_empty("ans").strip()
-    if not valued_numerals(target):
+    numerals = valued_numerals(target)
+    if not numerals:
         raise row.error(f"bad or missing ans: {target[:40]!r} isn't a number")
+    # No answer could ever equal it.
+    if len(numerals) == 1 and target.replace(numerals[0].text, "").strip(".,+-"):
+        raise row.error(f"ans is {target[:40]!r}: put all but its number in the stem")
     calculation = labels.text_or_empty("calculation").strip()
     return dataclasses.replace(question, target=target, calculation=calculation)
 

@@ -129,3 +129,9 @@ def test_accuracy_goes_by_value_and_exact_match_by_spelling():
             "Trans": {"accuracy": 50, "examples": 2},
         },
     }
+
+
+@pytest.mark.parametrize("answer", ["$48", "48K", "48%"])
+def test_an_answer_with_more_than_its_number_is_refused(tmp_path, answer):
+    with pytest.raises(NumeracyError, match=r"one\.json.*put all but its number in the stem"):
+        OPEN_CLOZE.records(write(tmp_path / "one.json", [PRICE | {"ans": answer}]))

@@ -75,7 +75,7 @@ class Layouts:
         [pieces] = self.tokenizer.split([question.article])
         starts = [evidence.article[mention.at].start for mention in evidence.mentions]
         places = pieces.ends.searchsorted(starts, "right")
-        distances = np.abs(np.arange(len(pieces.ids))[:, None] - places).min(1)
+        distances = _distances_to(places, len(pieces.ids))
         text, reads = with_mentions(self.tokenizer, stem, pieces, places, distances, room)
         features = self._mention_features(evidence) | {
             "to_blank": reads - list(text.ids).index(self.tokenizer.mask)
@@ -170,6 +170,14 @@ def _distances_in_sentences(option: str, article: str, pieces: Pieces) -> dict[i
             distance = min(max(each.start - at, at - each.stop + 1, 0) for each in nearest)
             distances[at] = min(distance, distances.get(at, distance))
     return distances
+
+
+def _distances_to(places: Int[np.ndarray, " mentions"], length: int) -> Int[np.ndarray, " tokens"]:
+    """From each token to the nearest of `places`."""
+    tokens, places = np.arange(length), np.unique(places)
+    following = places.searchsorted(tokens)
+    before, after = (places.take(at, mode="clip") for at in (following - 1, following))
+    return np.minimum(abs(tokens - before), abs(after - tokens))
 
 
 def _nearest(distances: Shaped[np.ndarray, " tokens"], room: int) -> Int[np.ndarray, " kept"]:

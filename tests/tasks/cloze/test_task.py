@@ -1,6 +1,7 @@
 import dataclasses
 import functools
 import json
+import tracemalloc
 import typing
 
 import jax
@@ -110,6 +111,15 @@ def test_the_aligner_reads_at_each_mention_and_at_the_blank(task):
     assert ids[example.reads].tolist() == aligner.tokenizer.ids(["9 7"])[0]
     assert set(ids[example.reads - example.features["to_blank"]]) == {aligner.tokenizer.mask}
     assert example.features["is_answer"].tolist() == [False, True]
+
+
+def test_the_aligners_memory_is_not_tokens_times_mentions(task):
+    aligner = task(kind="aligner")
+    tracemalloc.start()
+    encoded(aligner, "7 a b c " * 1000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30e6
 
 
 def test_the_rule_takes_the_longest_shared_run_and_then_the_first(task):

@@ -1,6 +1,6 @@
 """A task outside the package: how large is the number that a text's [MASK] hides?
 
-numeracy train --config=examples/magnitude.py --workdir=runs/magnitude
+numeracy train --config=examples/magnitude.py --config.data.path=titles.txt --workdir=runs/magnitude
 """
 
 import dataclasses
@@ -64,10 +64,11 @@ class Magnitude(Task[Blank, Settings]):
         return Blank(before, after)
 
     def encode(self, records, training):
+        reach = self.settings.context
         befores = self.tokenizer.ids([blank.before for blank in records])
         afters = self.tokenizer.ids([blank.after for blank in records])
         for blank, before, after in zip(records, befores, afters, strict=True):
-            before, after = before[-self.settings.context :], after[: self.settings.context]
+            before, after = before[max(len(before) - reach, 0) :], after[:reach]
             ids = self.tokenizer.single([*before, self.tokenizer.mask, *after])
             target = blank.magnitude - self.settings.mean
             yield [Example(ids, reads=[1 + len(before)], features={"target": [target]})]

@@ -60,16 +60,16 @@ def with_trained_head(params: Params, task: Task[Any, Any], name: str) -> Params
     head, labels = _read_head(name, task), task.weight_labels()
     flat, family = traverse_util.flatten_dict(params), task.backbone.family
     has_encoder = task.runs_encoder(task.settings)
-    loaded, new, unused = ["the encoder"] * has_encoder, [], set(head.tensors)
+    loaded = ["the encoder"] if has_encoder else []
+    new, unused = [], set(head.tensors)
     for path in filter(_is_in_head, flat):
         tensor = weights.tensor_name(path, family)
         rows = np.array(flat[path].T if path[-1] == "kernel" else flat[path], ndmin=1)
         pairs = []
         if head.is_usable and tensor in head.tensors:
             trained = np.atleast_1d(head.tensors[tensor])
-            pairs = _same_rows(
-                rows, _labels_at(labels, path), trained, _labels_at(head.labels, path)
-            )
+            trained_labels = _labels_at(head.labels, path)
+            pairs = _same_rows(rows, _labels_at(labels, path), trained, trained_labels)
         if not pairs:
             new.append(_module(tensor))
             continue
@@ -103,7 +103,8 @@ def _read_head(name: str, task: Task[Any, Any]) -> _Head:
     if manifest.task != task.name:
         return _Head(tensors, {}, is_usable=False)
     settings = saved_model.read_settings(folder, manifest, type(task))
-    return _Head(tensors, type(task)(settings, task.backbone, tagger_of(folder)).weight_labels())
+    trained = type(task)(settings, task.backbone, tagger_of(folder))
+    return _Head(tensors, trained.weight_labels())
 
 
 def _outside_encoder(tensors: weights.Tensors, family: str) -> weights.Tensors:

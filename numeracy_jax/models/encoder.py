@@ -234,15 +234,14 @@ class Encoder(nn.Module):
         x = dropout(x, config.dropout, None if seeds is None else seeds[-1, 0])
         for index in range(config.layers):
             at = reads if index == config.layers - 1 else None  # nobody would read the rest
-            segments = (
-                tokens.segments if at is None else jnp.take_along_axis(tokens.segments, at, 1)
-            )
+            segments = tokens.segments
+            if at is not None:
+                segments = jnp.take_along_axis(segments, at, 1)
             mask = segments[:, None, :, None] == tokens.segments[:, None, None, :]
             name, layer_seeds = f"layer_{index}", None if seeds is None else seeds[index]
             if config.is_modern:
-                x = ModernLayer(config, index, name=name)(
-                    x, tokens.positions, at, mask, layer_seeds
-                )
+                layer = ModernLayer(config, index, name=name)
+                x = layer(x, tokens.positions, at, mask, layer_seeds)
             else:
                 queries = x if at is None else gather(x, at)
                 x = Layer(config, name=name)(queries, x, mask, layer_seeds)

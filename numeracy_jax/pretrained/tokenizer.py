@@ -49,13 +49,12 @@ class Tokenizer:
         if not (kept := _conversion_file(folder)):
             return cls._converted(folder)
         if kept.exists():
-            backend, specials = read_json(kept).values()
-            return cls(tokenizers.Tokenizer.from_str(backend), specials)
+            stored = read_json(kept)
+            return cls(tokenizers.Tokenizer.from_str(stored["backend"]), stored["specials"])
         tokenizer = cls._converted(folder)
+        stored = {"backend": tokenizer._backend.to_str(), "specials": tokenizer._specials}
         with contextlib.suppress(NumeracyError, OSError):  # a shared cache may be read-only
-            write_json(
-                kept, {"backend": tokenizer._backend.to_str(), "specials": tokenizer._specials}
-            )
+            write_json(kept, stored)
         return tokenizer
 
     @classmethod

@@ -207,7 +207,7 @@ class Task(abc.ABC, Generic[Record, Settings]):
 def built_in_tasks() -> dict[str, str]:
     """Each one's module: tasks/NAME.py, or tasks/NAME/task.py."""
     return {
-        name: f"{tasks.__name__}.{name}{'.task' * is_package}"
+        name: f"{tasks.__name__}.{name}" + (".task" if is_package else "")
         for _, name, is_package in pkgutil.iter_modules(tasks.__path__)
         if name not in ("task", "lookup")
     }

@@ -27,9 +27,8 @@ def export(source: str, out: str, with_program: bool = False, task: str | None =
     target = find_place(out)
     _require_free(target)
     folder = saved_model.find_model(source)  # a stock model needs no export
-    predictor = load_predictor(
-        folder, "float32", task=task
-    )  # so that a damaged model is never passed on
+    # Loaded whole, so that a damaged model is never passed on.
+    predictor = load_predictor(folder, "float32", task=task)
     try:
         with _filled(target) if is_remote(out) or target.exists() else _renamed(target) as draft:
             copy_model(predictor.folder, draft)

@@ -12,13 +12,14 @@ from jaxtyping import Float
 from numeracy_jax.batching.examples import Example
 from numeracy_jax.batching.windows import windows
 from numeracy_jax.data.labelled_texts import LabelledText
+from numeracy_jax.data.tagged_tokens import label_of
 from numeracy_jax.models.probabilities import softmax
 from numeracy_jax.numerals.numeral import Tagger
 from numeracy_jax.numerals.scanner import find_numerals
 from numeracy_jax.numerals.types import OTHER
 from numeracy_jax.pretrained.backbone import Backbone
 from numeracy_jax.pretrained.tokenizer import Pieces
-from numeracy_jax.tasks.nuer.task import Nuer, stock_settings
+from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
 from numeracy_jax.tasks.task import ExampleOutputs, Prediction
 
 HEAD = "ForTokenClassification"
@@ -38,6 +39,12 @@ def build(backbone: Backbone, tagger: Tagger) -> Nuer:
     named = backbone.described.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # its default
     settings = stock_settings([named[str(row)] for row in range(len(named))])
     return StockTagger(dataclasses.replace(settings, max_length=_WINDOW), backbone, tagger)
+
+
+def stock_settings(tags: Sequence[str]) -> NuerSettings:
+    """For a token classifier from elsewhere, whose `id2label` has these tags, in this order."""
+    labels = tuple(dict.fromkeys(map(label_of, tags)))
+    return NuerSettings("own", tag_names=",".join(tags), labels=labels, head_tags=tuple(tags))
 
 
 class StockTagger(Nuer):

@@ -76,12 +76,6 @@ class NuerSettings:
     )
 
 
-def stock_settings(tags: Sequence[str]) -> NuerSettings:
-    """For a token classifier from elsewhere, whose `id2label` has these tags, in this order."""
-    labels = tuple(dict.fromkeys(map(label_of, tags)))
-    return NuerSettings("own", tag_names=",".join(tags), labels=labels, head_tags=tuple(tags))
-
-
 class Nuer(Task[LabelledText, NuerSettings]):
     name = "nuer"
     purpose = "Gives every numeral in a text a type."
@@ -276,7 +270,8 @@ class Nuer(Task[LabelledText, NuerSettings]):
     @classmethod
     def outcome(cls, record: dict[str, Any], prediction: Prediction) -> Outcome:
         labelled_text, found = msgspec.convert(record, LabelledText), prediction["numerals"]
-        text, labels = labelled_text.text, [n for n in labelled_text.numerals if n.type != UNTYPED]
+        text = labelled_text.text
+        labels = [label for label in labelled_text.numerals if label.type != UNTYPED]
         guessed = [numeral["type"] for numeral in found]
         if {*guessed, *(label.type for label in labels)} <= set(ALL_TYPES):
             scores = _few_shot_scores(score_types([labelled_text], [found], "paper")["confusion"])

@@ -13,7 +13,8 @@ from numeracy_jax.inference.loading import load_tagger
 from numeracy_jax.tasks.fitb.task import Fitb, FitbSettings
 from numeracy_jax.tasks.jem.settings import JemSettings
 from numeracy_jax.tasks.jem.task import Jem
-from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings, stock_settings
+from numeracy_jax.tasks.nuer.stock import stock_settings
+from numeracy_jax.tasks.nuer.task import Nuer, NuerSettings
 
 TEXT = "day 3 cost 7 or 9"
 LABELS = ["buy/sell", "Day"]

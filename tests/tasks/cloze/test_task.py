@@ -17,11 +17,12 @@ from numeracy_jax.experiments.config import read_config
 from numeracy_jax.experiments.config_file import load_config
 from numeracy_jax.formats.row import Row
 from numeracy_jax.inference.loading import load_predictor
+from numeracy_jax.inference.saved_model import write_model
 from numeracy_jax.pretrained.backbone import load_pretrained
 from numeracy_jax.tasks.cloze.task import Cloze, ClozeSettings, Kind
+from tests.inference.untrained import new_task, random_params
 
 KINDS = [kind for kind in typing.get_args(Kind) if kind != "solver"]  # it has its own tests
-BRIEF_RUN = {"train.batch_size": 2, "model.context_tokens": 8}
 WHOLE_RUN = {"train.max_steps": 0, "train.epochs": 2, "train.head_rate_factor": 40.0}
 SEATS = ClozeQuestion(
     "It sold 70 seats in 3 hours. It had 12 left.", "___ seats sold, all ___", ("12", "3", "70"), 2
@@ -31,13 +32,11 @@ sample_questions = functools.cache(lambda: CLOZE.records(SAMPLE))
 
 
 @pytest.fixture(scope="module")
-def predictor(tiny_run):
-    @functools.cache
-    def load(kind):
-        overrides = {"model.kind": kind} | (WHOLE_RUN if kind == "features" else BRIEF_RUN)
-        return load_predictor(tiny_run("configs/nemo.py", overrides), "float32")
-
-    return load
+def nemo(tmp_path_factory):
+    """Untrained, since compiling its training step is slow and other tests do that."""
+    folder, untrained = tmp_path_factory.mktemp("nemo"), new_task("cloze", kind="nemo")
+    write_model(folder, untrained, random_params(untrained), {"config": {"tagger": ""}})
+    return load_predictor(folder, "float32")
 
 
 @pytest.fixture(scope="module")
@@ -78,15 +77,16 @@ def test_every_kind_learns_and_ignores_option_order_and_its_neighbours(task, kin
     assert len(set(first["probabilities"])) > 1
 
 
-def test_the_features_learn_the_sample(predictor):
-    results = json.loads((predictor("features").folder.parent / "results.json").read_text())
+def test_the_features_learn_the_sample(tiny_run):
+    workdir = tiny_run("configs/nemo.py", {"model.kind": "features"} | WHOLE_RUN)
+    results = json.loads((workdir / "results.json").read_text())
     assert results["test"]["accuracy"] > 70
 
 
 @pytest.mark.parametrize("options", [[7], ["70", "70", 3.5, "six", "９", "1" * 40]])
-def test_any_number_of_options_in_either_layout(predictor, options):
+def test_any_number_of_options_in_either_layout(nemo, options):
     official = {"news_article": ["70"], "question_stem": "___ ", "answer_options": options}
-    prediction = predictor("nemo")(official, top_k=1)
+    prediction = nemo(official, top_k=1)
     assert len(prediction["probabilities"]) == len(options)
     assert sum(prediction["probabilities"]) == pytest.approx(1, abs=1e-4)
     assert [prediction["answer"]] == prediction["ranking"] == [str(options[prediction["index"]])]

@@ -23,6 +23,7 @@ HEADLINES = {
     "Question answering, exact match": ("test.exact_match", "jem_best", "jem", "jem_baseline"),
     "FITB, top-1": ("test.top_1", "fitb_type_given", "fitb_text_only", "fitb_baseline"),
     "Cloze, accuracy": ("test.accuracy", "cloze_best", "cloze_rule"),
+    "Cloze without options, accuracy": ("test.accuracy", "cloze_open"),
 }
 
 

@@ -114,7 +114,7 @@ def _asking_for(encoder: str) -> Iterator[tuple[str, str | None]]:
         yield _name_and_revision(encoder)
     except Exception as error:  # the HTTP client's errors have no base in common with the hub's
         raise _NotServedError(
-            f"encoder {encoder!r} is not a model folder, and the Hugging Face hub can't be reached"
+            f"{encoder!r} is not a model folder, and the Hugging Face hub can't be reached"
             f" or doesn't serve it ({type(error).__name__}: {reason(error)})"
         ) from error
 

@@ -10,6 +10,7 @@ from numeracy_jax.quantities.quantity import Quantity
 from numeracy_jax.quantities.reading import read_quantities
 
 _WORD = re.compile(r"[^\W\d_]+")
+_DECADE = re.compile(r"\d0['’]?s\b")
 
 
 class _Stated(NamedTuple):
@@ -27,6 +28,8 @@ def have_one_value(guess: str, truth: str) -> bool | None:
         return None
     first, second = one.quantity, other.quantity
     if (first.value, first.high, first.iso) != (second.value, second.high, second.iso):
+        return False
+    if bool(_DECADE.search(guess)) != bool(_DECADE.search(truth)):
         return False
     details = ((first.unit, second.unit), (first.bound, second.bound))
     if any(ours and theirs and ours != theirs for ours, theirs in details):

@@ -57,6 +57,7 @@ def test_scores_are_averaged_over_questions():
 @pytest.mark.parametrize(
     ("guess", "truth", "is_same"),
     [
+        ("the 1990s", "1990", False),
         ("3.5 million", "3,500,000", True),
         ("twelve", "12", True),
         ("45 percent", "45%", True),

@@ -28,7 +28,10 @@ _PLAIN, _JEM = {"model.entities": False}, {"model.entities": True}
 _OFFICIAL = {"data.official_split": True}
 _FINNUM = {"model.scheme": "own", "model.unlabelled": "ignore", **_OFFICIAL}
 _SUBTYPES = {"model.label_field": "subtype"}
-_250, _1000 = {"data.train_limit": 250}, {"data.train_limit": 1000}
+_TYPED = {"model.entity_start": "words", "model.expected_type": True, **_JEM}
+# Three epochs of 250 questions would be only 24 steps.
+_250 = {"data.train_limit": 250, "train.epochs": 12, "train.batch_size": 16}
+_1000 = {"data.train_limit": 1000, "train.epochs": 6, "train.batch_size": 16}
 # These learn only a temperature, which changes no choice.
 _SIMILARITY = {"model.kind": "similarity", "train.max_steps": 1}
 _RULE = {"model.kind": "longest_run", "train.max_steps": 1}
@@ -66,12 +69,16 @@ _ON_REAL_DATA = (
     # The learning curve. Each seed draws its own questions.
     _Row("jem_baseline_250",  "small", None, _PLAIN | _250),
     _Row("jem_250",           "small", None, _JEM | _250),
+    _Row("jem_typed_250",     "small", None, _TYPED | _250),
     _Row("jem_baseline_1000", "small", None, _PLAIN | _1000),
     _Row("jem_1000",          "small", None, _JEM | _1000),
+    _Row("jem_typed_1000",    "small", None, _TYPED | _1000),
+    _Row("jem_typed",         "small", None, _TYPED),
     # Figures that compare with published predictions.
-    _Row("jem_official_baseline", "small", None, _PLAIN | _OFFICIAL),
-    _Row("jem_official",          "small", None, _JEM | _OFFICIAL),
-    _Row("jem_official_best",     "best",  None, _OFFICIAL),
+    _Row("jem_official_baseline", "small",  None, _PLAIN | _OFFICIAL),
+    _Row("jem_official",          "small",  None, _JEM | _OFFICIAL),
+    _Row("jem_official_best",     "best",   None, _OFFICIAL),
+    _Row("jem_official_reader",   "reader", None, {}),
     # What each part of jem.py:best is worth.
     _Row("jem_short",              "ablation", None, {}),
     _Row("jem_short_all_types",    "ablation", None, {"model.scheme": "full"}),

@@ -49,6 +49,9 @@ PAPERS_CLAIMS = (
 OUR_CLAIMS = (
     Claim("JEM helps with 250 questions", "jem_250", "jem_baseline_250", _EXACT),
     Claim("JEM helps with 1,000", "jem_1000", "jem_baseline_1000", _EXACT),
+    Claim("Typed starts help with 250 questions", "jem_typed_250", "jem_baseline_250", _EXACT),
+    Claim("Typed starts help with 1,000", "jem_typed_1000", "jem_baseline_1000", _EXACT),
+    Claim("Typed starts help with all", "jem_typed", "jem_baseline", _EXACT),
     Claim("Our QA model beats the baseline", "jem_best", "jem_baseline", _EXACT),
     Claim("Our FITB model, with no hint, beats the baseline", "fitb_best", "fitb_baseline", _TOP_1),
     Claim("Our cloze model beats NEMo", "cloze_best", "cloze_nemo", _ACCURACY),

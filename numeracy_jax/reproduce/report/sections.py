@@ -16,6 +16,7 @@ TYPE_COLUMNS = (*map(str.title, TYPES), "Total")
 CURVE = {
     "Baseline": ("jem_baseline_250", "jem_baseline_1000", "jem_baseline"),
     "JEM": ("jem_250", "jem_1000", "jem"),
+    "JEM with typed starts": ("jem_typed_250", "jem_typed_1000", "jem_typed"),
 }
 
 
